@@ -1,0 +1,173 @@
+"""The plugin contract: all that a backend imports from tfcompat.
+
+A backend is a module (or any object) with functions marked `@hookimpl`. It must implement
+`tfcompat_backend`; every other hook is a *kernel*, and optional. A kernel that returns None
+declines the call, for instance for a dtype that it lacks, and the bundled backends take over.
+
+The core checks arguments before a kernel runs and words every error, so that all backends fail
+alike. Kernels may be called from several threads at once. An array argument may be read-only,
+strided or misaligned, is always in native byte order, and must be neither modified nor kept.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+import pluggy
+
+__all__ = [
+    "CONTRACT_VERSION",
+    "Array",
+    "Backend",
+    "DeviceArray",
+    "ElementType",
+    "Hooks",
+    "Limits",
+    "Reason",
+    "Rejected",
+    "hookimpl",
+]
+
+CONTRACT_VERSION = 1
+"""Goes up when the meaning of a hook changes. New hooks leave it as it is."""
+
+hookimpl = pluggy.HookimplMarker("tfcompat")
+_hookspec = pluggy.HookspecMarker("tfcompat")
+
+if TYPE_CHECKING:
+    Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+else:
+    Array = np.ndarray
+
+
+class DeviceArray(Protocol):
+    """An immutable array outside NumPy. `__array__` fetches it to the host."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    def __array__(self) -> Array: ...
+    def __dlpack__(self, **options: Any) -> Any: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+
+class Backend(NamedTuple):
+    """What a backend says of itself. Its name is that of its entry point."""
+
+    contract: int
+    """The contract version that it was written for, as a literal number."""
+    summary: str = ""
+    """One line for `tfcompat backends`."""
+    array_type: type | None = None
+    """The class of the `DeviceArray`s that its kernels return, if any."""
+
+
+class ElementType(NamedTuple):
+    """A TensorFlow dtype as plain data."""
+
+    enum: int
+    """Its number in TensorFlow's `DataType`."""
+    numpy: np.dtype[Any]
+    """The dtype of its arrays: `object`, holding `bytes`, for strings; plain integers for the
+    quantized types; an ml_dtypes type for bfloat16 and the 8-, 4- and 2-bit types."""
+    field: int
+    """The number of the TensorProto field that holds its typed values."""
+    name: str
+    """TensorFlow's name for it, such as "float32" or "qint8"."""
+
+
+class Limits(NamedTuple):
+    """Bounds on untrusted input. A kernel checks them before it allocates."""
+
+    fill_bytes: int
+    """The bytes that a tensor may gain by repeating its last value, or zeros. A repeated string
+    counts as its length plus 8."""
+    rank: int
+    """The rank of a tensor with values."""
+    proto_depth: int
+    """How deep messages and groups may nest."""
+    record_bytes: int
+    """The length of one record."""
+
+
+Reason: TypeAlias = Literal[
+    "malformed", "dtype", "shape", "content_size", "bool", "not_bytes", "fill_limit", "depth_limit"
+]
+
+
+class Rejected(Exception):
+    """Raised by a kernel for bad input, as `Rejected(reason, *facts)`.
+
+    Each hook lists its reasons and the facts that go with them.
+    """
+
+    @property
+    def reason(self) -> Reason:
+        reason: Reason = self.args[0]
+        return reason
+
+    @property
+    def facts(self) -> tuple[Any, ...]:
+        return self.args[1:]
+
+
+class Hooks:
+    """The hook specifications."""
+
+    @_hookspec(firstresult=True)
+    def tfcompat_backend(self) -> Backend:
+        """Describe this backend. Raise, with the cause and the cure, if it cannot run here."""
+        raise NotImplementedError
+
+    @_hookspec
+    def tfcompat_set_threads(self, count: int) -> None:
+        """Use at most `count` threads for one call from now on. 0 leaves the choice to you."""
+
+    @_hookspec(firstresult=True)
+    def tfcompat_parse_tensor(
+        self, serialized: bytes, element: ElementType, limits: Limits
+    ) -> Array | DeviceArray | None:
+        """Decode a TensorProto, by the rules in docs/formats.md, to a C-ordered array.
+
+        The result has the dtype `element.numpy`. It may be a view on `serialized`, aligned or
+        not. Raise `Rejected` for the first of these that applies:
+
+        - ("malformed",) or ("depth_limit",): `serialized` is not a TensorProto, or nests deeper
+          than `limits.proto_depth`.
+        - ("dtype", found): the proto's dtype is the number `found`, not `element.enum`.
+        - ("shape", dims): the tuple `dims` is longer than `limits.rank`, has a negative entry, or
+          is too large for an array: its non-zero entries and the item size multiply to 2**63 or
+          more. Only the first 255 dimensions are reported.
+        - ("content_size", dims, size): `tensor_content` has `size` bytes, which do not fit.
+        - ("bool", index): byte `index` of a bool tensor's content is the first above 1.
+        - ("fill_limit", dims, gained): filling would add `gained` bytes, over `limits.fill_bytes`.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_serialize_tensor(self, array: Array, element: ElementType) -> bytes | None:
+        """Encode `array`, whose dtype is `element.numpy`, as SerializeTensor does.
+
+        That is: the dtype, the shape (even if empty), then the elements in C order, as
+        `string_val` for strings and otherwise as `tensor_content`, left out if it has no bytes.
+        Raise `Rejected("not_bytes")` if a string element is not `bytes`.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_linearize(
+        self, array: Array | DeviceArray, minor_to_major: tuple[int, ...]
+    ) -> Array | DeviceArray | None:
+        """Return a new 1-D uint8 array: the elements of `array`, packed in the given layout.
+
+        `minor_to_major` is a permutation of the axes, fastest-varying first: (1, 0) is
+        row-major. Elements keep their bits, and are never objects. `array` is a device array
+        only if it is of this backend's `array_type`.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_copy(self, array: Array) -> Array | None:
+        """Return a writable, aligned, C-ordered copy of `array`, which holds no objects.
+
+        The core calls this for large arrays only.
+        """
