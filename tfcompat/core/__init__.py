@@ -1,0 +1,1 @@
+"""TensorFlow's protobuf messages, at TensorFlow's module paths."""

@@ -1,0 +1,1 @@
+"""Messages for tensors, graphs and summaries."""

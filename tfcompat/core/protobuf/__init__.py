@@ -1,0 +1,1 @@
+"""Messages for models, checkpoints and sessions."""

@@ -1,0 +1,1 @@
+"""Messages for event files and older checkpoints."""

@@ -1,0 +1,8 @@
+# Written by tfcompat._protos.generate. Do not edit.
+# ruff: noqa
+# fmt: off
+from google.protobuf.descriptor import FileDescriptor
+
+from tfcompat._protos._messages import SavedSliceMeta as SavedSliceMeta, SavedTensorSliceMeta as SavedTensorSliceMeta, SavedSlice as SavedSlice, SavedTensorSlices as SavedTensorSlices
+
+DESCRIPTOR: FileDescriptor

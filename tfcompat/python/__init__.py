@@ -1,0 +1,1 @@
+"""TensorFlow's internal module paths that programs commonly import."""
