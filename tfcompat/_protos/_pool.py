@@ -61,16 +61,13 @@ def _is_alias(package: str) -> bool:
     return name in ("tfcompat", "tfcompat.serving")
 
 
-def _aliased() -> bool:
-    return _is_alias("tensorflow") or _is_alias("tensorflow_serving")
-
-
 def _pool() -> DescriptorPool:
     with _lock:
         if not _chosen:
+            aliased = _is_alias("tensorflow") or _is_alias("tensorflow_serving")
             # Real TensorFlow always imports this module; a mock of it does not.
-            shared = _aliased() or "tensorflow.core.framework.tensor_pb2" in sys.modules
-            _chosen.append(Default() if shared else DescriptorPool())
+            real = "tensorflow.core.framework.tensor_pb2" in sys.modules
+            _chosen.append(Default() if aliased or real else DescriptorPool())
         return _chosen[0]
 
 
@@ -103,8 +100,6 @@ def _installed(schema: descriptor_pb2.FileDescriptorProto) -> FileDescriptor | N
         for name in [m.name for m in schema.message_type] + [e.name for e in schema.enum_type]:
             with _lock, contextlib.suppress(KeyError):
                 return Default().FindFileContainingSymbol(f"{schema.package}.{name}")
-        return None
-    if package == "tensorflow" and _aliased():
         return None
     try:
         importlib.import_module(package)

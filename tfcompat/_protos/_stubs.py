@@ -46,24 +46,26 @@ _SCALARS = {
 
 
 def messages_stub(files: Sequence[FileDescriptorProto]) -> str:
-    """Return one stub that defines every message, enum and enum value of `files`."""
+    """Return one stub that defines every message and enum of `files`."""
     lines = [_PREAMBLE]
     for file in files:
-        if definitions := [*_enums(file.enum_type), *_classes(file.message_type)]:
+        enums = [f"{enum.name}: _Enum" for enum in file.enum_type]
+        if definitions := [*enums, *_classes(file.message_type)]:
             lines += [f"# {file.name}", *definitions, ""]
     names = [name for file in files for name in top_level(file)]
     return "\n".join([*lines, f"__all__ = {names}", ""])
 
 
-def module_stub(files: Iterable[FileDescriptorProto]) -> str:
+def module_stub(files: Sequence[FileDescriptorProto]) -> str:
     """Return the stub of a *_pb2 module that exposes the definitions of `files`."""
     names = [name for file in files for name in top_level(file)]
-    names += [value.name for file in files for enum in file.enum_type for value in enum.value]
+    values = [value.name for file in files for enum in file.enum_type for value in enum.value]
     lines = ["from google.protobuf.descriptor import FileDescriptor", ""]
     if names:
         aliases = ", ".join(f"{name} as {name}" for name in names)
         lines += [f"from tfcompat._protos._messages import {aliases}", ""]
-    return "\n".join([*lines, "DESCRIPTOR: FileDescriptor", ""])
+    lines += ["DESCRIPTOR: FileDescriptor", *(f"{value}: int" for value in values), ""]
+    return "\n".join(lines)
 
 
 def top_level(file: FileDescriptorProto) -> list[str]:

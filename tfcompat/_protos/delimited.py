@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from tfcompat import errors
 
@@ -34,13 +34,13 @@ def write_delimited(message: Message, stream: _Writable) -> None:
         prefix.append(size & 0x7F | 0x80)
         size >>= 7
     prefix.append(size)
-    data = bytes(prefix) + payload
+    data: Any = bytes(prefix) + payload
     while data:
         # An unbuffered pipe or socket may take only a part. Some files, like GFile, give no count.
         written = stream.write(data)
         if written is None and isinstance(stream, io.RawIOBase):
             raise BlockingIOError("write_delimited needs a blocking stream; this one is full.")
-        data = b"" if written is None else data[written:]
+        data = b"" if written is None else memoryview(data)[written:]
 
 
 def parse_delimited(message_type: type[_M], stream: _Readable) -> _M | None:

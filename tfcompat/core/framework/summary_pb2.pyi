@@ -3,6 +3,10 @@
 # fmt: off
 from google.protobuf.descriptor import FileDescriptor
 
-from tfcompat._protos._messages import SummaryDescription as SummaryDescription, SummaryMetadata as SummaryMetadata, Summary as Summary, DataClass as DataClass, HistogramProto as HistogramProto, DATA_CLASS_UNKNOWN as DATA_CLASS_UNKNOWN, DATA_CLASS_SCALAR as DATA_CLASS_SCALAR, DATA_CLASS_TENSOR as DATA_CLASS_TENSOR, DATA_CLASS_BLOB_SEQUENCE as DATA_CLASS_BLOB_SEQUENCE
+from tfcompat._protos._messages import SummaryDescription as SummaryDescription, SummaryMetadata as SummaryMetadata, Summary as Summary, DataClass as DataClass, HistogramProto as HistogramProto
 
 DESCRIPTOR: FileDescriptor
+DATA_CLASS_UNKNOWN: int
+DATA_CLASS_SCALAR: int
+DATA_CLASS_TENSOR: int
+DATA_CLASS_BLOB_SEQUENCE: int
