@@ -12,6 +12,7 @@ import importlib
 import os
 import sys
 import threading
+import types
 from typing import Any
 
 from google.protobuf import descriptor_pb2, message_factory
@@ -47,7 +48,11 @@ def exports(file: str) -> dict[str, Any]:
 def _namespace(file: FileDescriptor) -> dict[str, Any]:
     names: dict[str, Any] = {}
     for dependency in file.public_dependencies:
-        names.update(_namespace(dependency))
+        imported = _namespace(dependency)
+        names.update(imported)
+        # Generated modules that import this one fetch its public imports from it by this name.
+        alias = protoc_module(dependency.name).replace("_", "__").replace(".", "_dot_")
+        names[alias] = types.SimpleNamespace(**imported)
     for name, enum in file.enum_types_by_name.items():
         names[name] = EnumTypeWrapper(enum)
         names.update((value.name, value.number) for value in enum.values)
