@@ -93,6 +93,7 @@ def test_model_spec_takes_googles_int64_value():
     for spec in (_protos.ModelSpec(version=version), copied, merged, nested):
         assert spec.SerializeToString().hex() == "12020807"
         assert spec.version == version
+        assert (spec.version != version) is False
         assert spec.version != wrappers_pb2.Int64Value(value=8)
         assert pickle.loads(pickle.dumps(spec.version)) == spec.version
 

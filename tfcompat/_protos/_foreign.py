@@ -15,8 +15,10 @@ from google.protobuf.message import Message
 def accept_google_messages(cls: Any) -> None:
     """Make the constructor, `CopyFrom`, `MergeFrom` and `==` of `cls` convert where they must."""
     if _is_google(cls.DESCRIPTOR):
-        for name in ("CopyFrom", "MergeFrom", "__eq__", "__ne__"):
-            setattr(cls, name, _converting_method(getattr(cls, name)))
+        cls.CopyFrom = _converting_method(cls.CopyFrom)
+        cls.MergeFrom = _converting_method(cls.MergeFrom)
+        cls.__eq__ = _equal
+        cls.__ne__ = object.__ne__
     elif _holds_google(cls.DESCRIPTOR, set()):
         cls.__init__ = _converting_init(cls.__init__)
 
@@ -32,6 +34,13 @@ def _holds_google(message: Descriptor, seen: set[str]) -> bool:
         for field in message.fields
         if (child := field.message_type) is not None and child.full_name not in seen
     )
+
+
+def _equal(self: Message, other: object) -> Any:
+    # Pure-Python protobuf's own method fails on an Any whose contents the default pool lacks.
+    if isinstance(other, Message) and other.DESCRIPTOR.full_name == self.DESCRIPTOR.full_name:
+        return self.SerializeToString() == other.SerializeToString()
+    return NotImplemented
 
 
 def _convert(value: Any, pool: Any) -> Any:
