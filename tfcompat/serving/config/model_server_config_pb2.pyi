@@ -3,6 +3,9 @@
 # fmt: off
 from google.protobuf.descriptor import FileDescriptor
 
-from tfcompat._protos._messages import ModelConfig as ModelConfig, ModelConfigList as ModelConfigList, ModelServerConfig as ModelServerConfig, ModelType as ModelType, MODEL_TYPE_UNSPECIFIED as MODEL_TYPE_UNSPECIFIED, TENSORFLOW as TENSORFLOW, OTHER as OTHER
+from tfcompat._protos._messages import ModelConfig as ModelConfig, ModelConfigList as ModelConfigList, ModelServerConfig as ModelServerConfig, ModelType as ModelType
 
 DESCRIPTOR: FileDescriptor
+MODEL_TYPE_UNSPECIFIED: int
+TENSORFLOW: int
+OTHER: int
