@@ -1,0 +1,60 @@
+#include "glue.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+static PyObject *rejected_class;
+
+bool glue_init(void) {
+    PyObject *plugin = PyImport_ImportModule("tfcompat.plugin");
+    if (!plugin) return false;
+    rejected_class = PyObject_GetAttrString(plugin, "Rejected");
+    Py_DECREF(plugin);
+    return rejected_class && numpy_init();
+}
+
+bool expect_arguments(Py_ssize_t count, Py_ssize_t expected) {
+    if (count != expected)
+        PyErr_Format(PyExc_TypeError, "expected %zd arguments, got %zd", expected, count);
+    return count == expected;
+}
+
+bool get_size(PyObject *tuple, Py_ssize_t index, size_t *size) {
+    PyObject *item = PyTuple_GetItem(tuple, index);
+    if (!item) return false;
+    Py_ssize_t value = PyNumber_AsSsize_t(item, NULL);
+    *size = value < 0 ? 0 : (size_t)value;
+    return value != -1 || !PyErr_Occurred();
+}
+
+PyObject *reject(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    PyObject *args = Py_VaBuildValue(format, values);
+    va_end(values);
+    if (args) PyErr_SetObject(rejected_class, args);
+    Py_XDECREF(args);
+    return NULL;
+}
+
+/* Page faults are most of the cost of filling fresh memory. NumPy asks the same for its arrays. */
+static void prefer_huge_pages(uint8_t *data, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size < 4 << 20) return;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skip = (0 - (uintptr_t)data) % page;
+    madvise(data + skip, size - skip, MADV_HUGEPAGE);
+#else
+    (void)data, (void)size;
+#endif
+}
+
+PyObject *new_bytes(size_t size, uint8_t **data) {
+    if (size > PY_SSIZE_T_MAX) return PyErr_NoMemory();
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    if (!bytes) return NULL;
+    *data = (uint8_t *)PyBytes_AsString(bytes);
+    prefer_huge_pages(*data, size);
+    return bytes;
+}
