@@ -38,6 +38,9 @@ typedef struct {
     /* Decodes up to `most` varints that `count_varints` accepted, and returns how many. */
     size_t (*decode_varints)(Reader *in, uint64_t *out, size_t most);
     void (*move_tile)(const Tile *tile, const uint8_t *src, uint8_t *dst);
+    /* Copies a tile's finished columns, each whole cache lines, past the cache. May be NULL. */
+    void (*stream_columns)(const Tile *tile, const uint8_t *staged, const ptrdiff_t *staged_at,
+                           uint8_t *dst);
 } Kernels;
 
 extern const Kernels portable_kernels, ssse3_kernels, avx2_kernels, neon_kernels;

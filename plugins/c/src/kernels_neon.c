@@ -45,5 +45,5 @@ SPECIALIZED uint64_t high_bits(const uint8_t *bytes) {
 #include "vector_transpose.h"
 #include "vector_varints.h"
 
-const Kernels neon_kernels = {"neon", count_varints, decode_varints, move_tile};
+const Kernels neon_kernels = {"neon", count_varints, decode_varints, move_tile, NULL};
 #endif

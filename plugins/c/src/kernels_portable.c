@@ -54,4 +54,4 @@ static void move_tile(const Tile *tile, const uint8_t *src, uint8_t *dst) {
     else move_elements(*tile, src, dst, size, 0);
 }
 
-const Kernels portable_kernels = {"portable", count_varints, decode_varints, move_tile};
+const Kernels portable_kernels = {"portable", count_varints, decode_varints, move_tile, NULL};

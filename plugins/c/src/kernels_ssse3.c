@@ -20,6 +20,8 @@ SPECIALIZED void store(uint8_t *to, Vector v) { _mm_storeu_si128((Vector *)to, v
 #define store_lanes(first, last, v) ((void)(last), store(first, v))
 #define shuffle _mm_shuffle_epi8
 #define either _mm_or_si128
+#define stream(to, v) _mm_stream_si128((Vector *)(to), v)
+#define end_streaming _mm_sfence
 
 SPECIALIZED Vector zip_low(Vector a, Vector b, size_t size) {
     return size == 1   ? _mm_unpacklo_epi8(a, b)
@@ -48,5 +50,5 @@ SPECIALIZED uint64_t high_bits(const uint8_t *bytes) {
 #pragma clang attribute pop
 #endif
 
-const Kernels ssse3_kernels = {"ssse3", count_varints, decode_varints, move_tile};
+const Kernels ssse3_kernels = {"ssse3", count_varints, decode_varints, move_tile, stream_columns};
 #endif

@@ -7,7 +7,8 @@
        store_lanes(first, last, v)
        zip_low(a, b, size), zip_high  in each lane, alternate the elements of a's and b's halves
        shuffle(v, indices)            in each lane, pick bytes; 0x80 picks zero
-       either(a, b)                   bitwise OR */
+       either(a, b)                   bitwise OR
+       stream(p, v), end_streaming()  optional: an aligned store past the cache, and its fence */
 
 /* Steps through `total` by `block`. The last block overlaps the one before instead of being cut. */
 #define FOR_BLOCKS(at, total, block)                                                  \
@@ -30,21 +31,29 @@ SPECIALIZED void transpose_lanes(Vector *vectors, size_t n, size_t size) {
     }
 }
 
+SPECIALIZED void move_block(Tile tile, const uint8_t *src, uint8_t *dst, size_t row, size_t column,
+                            size_t size) {
+    size_t n = LANE_BYTES / size;
+    const uint8_t *from = src + column * size;
+    const ptrdiff_t *row_at = tile.row_at + row;
+    Vector vectors[LANE_BYTES];
+    UNROLL
+    for (size_t i = 0; i < n; i++)
+        vectors[i] = load_lanes(from + row_at[i], from + row_at[i + (LANES - 1) * n]);
+    transpose_lanes(vectors, n, size);
+    UNROLL
+    for (size_t i = 0; i < n; i++) store(dst + row * size + tile.column_at[column + i], vectors[i]);
+}
+
+/* Long rows are read from end to end. Short ones stay in the cache, so the writes go in order. */
 SPECIALIZED void move_blocks(Tile tile, const uint8_t *src, uint8_t *dst, size_t size) {
     size_t n = LANE_BYTES / size;
-    FOR_BLOCKS(column, tile.columns, n) {
-        FOR_BLOCKS(row, tile.rows, LANES * n) {
-            const uint8_t *from = src + column * size;
-            const ptrdiff_t *row_at = tile.row_at + row;
-            Vector vectors[LANE_BYTES];
-            UNROLL
-            for (size_t i = 0; i < n; i++)
-                vectors[i] = load_lanes(from + row_at[i], from + row_at[i + (LANES - 1) * n]);
-            transpose_lanes(vectors, n, size);
-            UNROLL
-            for (size_t i = 0; i < n; i++)
-                store(dst + row * size + tile.column_at[column + i], vectors[i]);
-        }
+    if (tile.columns * size > 2 * CACHE_LINE) {
+        FOR_BLOCKS(row, tile.rows, LANES * n)
+            FOR_BLOCKS(column, tile.columns, n) move_block(tile, src, dst, row, column, size);
+    } else {
+        FOR_BLOCKS(column, tile.columns, n)
+            FOR_BLOCKS(row, tile.rows, LANES * n) move_block(tile, src, dst, row, column, size);
     }
 }
 
@@ -107,3 +116,16 @@ static void move_tile(const Tile *tile, const uint8_t *src, uint8_t *dst) {
         NARROWER.move_tile(tile, src, dst);
     }
 }
+
+#ifdef stream
+static void stream_columns(const Tile *tile, const uint8_t *staged, const ptrdiff_t *staged_at,
+                           uint8_t *dst) {
+    size_t column_size = tile->rows * tile->size;
+    for (size_t column = 0; column < tile->columns; column++) {
+        const uint8_t *from = staged + staged_at[column];
+        uint8_t *to = dst + tile->column_at[column];
+        for (size_t i = 0; i < column_size; i += sizeof(Vector)) stream(to + i, load(from + i));
+    }
+    end_streaming();
+}
+#endif

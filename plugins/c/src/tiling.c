@@ -1,0 +1,202 @@
+#include "tiling.h"
+
+/* Drops axes of length 1, merges those that stay together, and makes a contiguous innermost
+   axis part of the element. */
+static void simplify(const Strided *array, Plan *plan) {
+    Axis *axes = plan->axes;
+    int rank = 0;
+    for (int i = 0; i < array->rank; i++) {
+        size_t count = (size_t)array->dims[i];
+        if (count == 1) continue;
+        if (rank && (size_t)axes[rank - 1].src == count * (size_t)array->strides[i])
+            count *= axes[--rank].count;
+        axes[rank++] = (Axis){count, array->strides[i], 0, 0};
+    }
+    size_t size = array->size;
+    if (rank && axes[rank - 1].src == (ptrdiff_t)size) size *= axes[--rank].count;
+    plan->rank = rank;
+    plan->tile.size = size;
+    for (int i = rank - 1; i >= 0; size *= axes[i--].count) axes[i].dst = (ptrdiff_t)size;
+}
+
+static size_t distance(ptrdiff_t stride) { return stride < 0 ? 0 - (size_t)stride : (size_t)stride; }
+
+/* The axis that would continue the rows in the output, or -1. */
+static int next_row_axis(const Plan *plan) {
+    int axis = plan->rank - 1 - plan->rows.rank;
+    return axis >= 0 && !plan->axes[axis].chunk ? axis : -1;
+}
+
+/* The axis that would continue the columns in the input (at first, the densest), or -1. */
+static int next_column_axis(const Plan *plan) {
+    const Side *columns = &plan->columns;
+    int best = -1;
+    for (int i = plan->rank - 1; i >= 0; i--) {
+        const Axis *axis = &plan->axes[i];
+        if (axis->chunk) continue;
+        if (columns->rank) {
+            if ((size_t)axis->src == columns->length * (size_t)plan->axes[columns->axes[0]].src)
+                return i;
+        } else if (best < 0 || distance(axis->src) < distance(plan->axes[best].src)) {
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Lengthens a side toward `most`, by one step. Returns false if it cannot. */
+static bool grow(Plan *plan, Side *side, size_t most) {
+    Axis *last = side->rank ? &plan->axes[side->axes[side->rank - 1]] : NULL;
+    if (!last || last->chunk == last->count) {
+        int axis = side == &plan->rows ? next_row_axis(plan) : next_column_axis(plan);
+        if (axis < 0 || 2 * side->length > most) return false;
+        side->axes[side->rank++] = axis;
+        side->inner = side->length;
+        last = &plan->axes[axis];
+    }
+    size_t chunk = min_size(last->count, most / side->inner);
+    if (chunk <= last->chunk) return false;
+    last->chunk = chunk;
+    side->length = side->inner * chunk;
+    return true;
+}
+
+/* The lengths that a tile's sides aim for. */
+typedef struct {
+    size_t head_start; /* What the rows take before the columns may take anything. */
+    size_t rows, columns;
+} Aim;
+
+static void choose_sides(Plan *plan, Aim aim) {
+    Side *rows = &plan->rows, *columns = &plan->columns;
+    rows->rank = columns->rank = 0;
+    rows->inner = rows->length = columns->inner = columns->length = 1;
+    for (int i = 0; i < plan->rank; i++) plan->axes[i].chunk = 0;
+
+    while (grow(plan, rows, aim.head_start)) continue;
+    for (bool grew = true; grew;) { /* Where both want an axis, the shorter side gets it. */
+        grew = rows->length <= columns->length
+                   ? grow(plan, rows, aim.rows) || grow(plan, columns, aim.columns)
+                   : grow(plan, columns, aim.columns) || grow(plan, rows, aim.rows);
+    }
+    /* A side that is short leaves the other room to be long. */
+    size_t area = aim.rows * aim.columns;
+    while (grow(plan, rows, min_size(area / columns->length, MAX_SIDE))) continue;
+    while (grow(plan, columns, min_size(area / rows->length, MAX_SIDE))) continue;
+    plan->tile.step = columns->rank ? plan->axes[columns->axes[0]].src : 0;
+}
+
+/* Whether a side's elements are `step` bytes apart, in the array where it is not innermost. */
+static bool has_step(const Plan *plan, const Side *side, size_t step) {
+    for (int i = 0; i < side->rank; i++) {
+        const Axis *axis = &plan->axes[side->axes[i]];
+        if ((side == &plan->rows ? axis->src : axis->dst) != (ptrdiff_t)step) return false;
+        step *= axis->count;
+    }
+    return true;
+}
+
+static TileKind classify(const Plan *plan) {
+    size_t size = plan->tile.size, rows = plan->rows.length, columns = plan->columns.length;
+    if (plan->tile.step != (ptrdiff_t)size || rows * columns < 64) return TILE_SCATTERED;
+    bool short_rows = columns * size < LANE_BYTES, short_columns = rows * size < LANE_BYTES;
+    if (short_rows && short_columns) return TILE_SCATTERED;
+    if (short_rows)
+        return has_step(plan, &plan->rows, columns * size) ? TILE_DEINTERLEAVE : TILE_SCATTERED;
+    if (short_columns)
+        return has_step(plan, &plan->columns, rows * size) ? TILE_INTERLEAVE : TILE_SCATTERED;
+    return TILE_BLOCKS;
+}
+
+/* Streaming pays when the output is too large to stay in the cache anyway, and is written in
+   scattered runs. Those must be whole cache lines. */
+static bool can_stream(const Plan *plan, size_t bytes) {
+    size_t run = plan->rows.length * plan->tile.size;
+    if (bytes < 8 << 20 || has_step(plan, &plan->columns, run)) return false;
+    const Axis *last = &plan->axes[plan->rows.axes[plan->rows.rank - 1]];
+    return ((uintptr_t)plan->dst | run | last->count * (size_t)last->dst) % CACHE_LINE == 0;
+}
+
+/* Rows at a multiple of 1 KiB compete for a few cache sets, and a block of small elements reads
+   more rows at once than those hold. */
+static bool rows_collide(const Plan *plan, size_t bytes) {
+    return plan->tile.size <= 2 && bytes >= 1 << 18 &&
+           plan->columns.length * plan->tile.size >= CACHE_LINE &&
+           plan->axes[plan->rows.axes[0]].src % 1024 == 0;
+}
+
+static void choose_tile(Plan *plan, size_t bytes) {
+    size_t size = plan->tile.size;
+    plan->tile.kind = TILE_SCATTERED;
+    plan->stream = plan->stage_input = false;
+    if (size == 1 || size == 2 || size == 4 || size == 8) {
+        /* Wide tiles read long runs, which the CPU fetches ahead. */
+        choose_sides(plan, (Aim){2, 256 / size, min_size(2048 / size, MAX_SIDE)});
+        plan->tile.kind = classify(plan);
+    }
+    if (plan->tile.kind == TILE_BLOCKS && (can_stream(plan, bytes) || rows_collide(plan, bytes))) {
+        /* A staged tile stays in the cache between its two copies, so it is smaller. */
+        size_t side = min_size(512 / size, 256);
+        choose_sides(plan, (Aim){2, side, side});
+        plan->tile.kind = classify(plan);
+        plan->stream = plan->tile.kind == TILE_BLOCKS && can_stream(plan, bytes);
+        plan->stage_input = plan->tile.kind == TILE_BLOCKS && rows_collide(plan, bytes);
+    }
+    if (plan->tile.kind == TILE_SCATTERED) {
+        size_t side = size <= 16 ? 64 : size <= 1024 ? 16 : 2;
+        choose_sides(plan, (Aim){2, side, side});
+        /* With both sides short, the time would go on stepping from tile to tile. */
+        if (size <= 64 && plan->rows.length < 16) choose_sides(plan, (Aim){side, side, side});
+    }
+}
+
+static void fill_offsets(const Plan *plan, const Side *side, ptrdiff_t *offsets) {
+    size_t filled = 1;
+    offsets[0] = 0;
+    for (int i = 0; i < side->rank; i++) {
+        const Axis *axis = &plan->axes[side->axes[i]];
+        ptrdiff_t stride = side == &plan->rows ? axis->src : axis->dst;
+        for (size_t j = 0; j < filled; j++)
+            for (size_t k = 1; k < axis->chunk; k++)
+                offsets[k * filled + j] = offsets[j] + (ptrdiff_t)k * stride;
+        filled *= axis->chunk;
+    }
+}
+
+static void fill_shuffles(Plan *plan) {
+    bool interleave = plan->tile.kind == TILE_INTERLEAVE;
+    size_t ways = interleave ? plan->rows.length : plan->columns.length, size = plan->tile.size;
+    memset(plan->shuffles, 0x80, ways * sizeof *plan->shuffles);
+    for (size_t plane = 0; plane < ways; plane++) {
+        for (size_t byte = 0; byte < LANE_BYTES; byte++) {
+            size_t within = byte & (size - 1), mixed = (byte - within) * ways + plane * size + within;
+            size_t lane = mixed / LANE_BYTES, place = mixed % LANE_BYTES;
+            if (interleave)
+                plan->shuffles[lane][plane][place] = (uint8_t)byte;
+            else
+                plan->shuffles[plane][lane][byte] = (uint8_t)place;
+        }
+    }
+}
+
+void plan_tiles(const Strided *array, uint8_t *out, Plan *plan) {
+    plan->src = array->data;
+    plan->dst = out;
+    simplify(array, plan);
+    if (!plan->rank) return;
+    choose_tile(plan, packed_size(array));
+
+    Tile *tile = &plan->tile;
+    if (tile->kind == TILE_INTERLEAVE || tile->kind == TILE_DEINTERLEAVE) fill_shuffles(plan);
+    fill_offsets(plan, &plan->rows, plan->row_at);
+    fill_offsets(plan, &plan->columns, plan->column_at);
+    tile->row_at = plan->row_at;
+    tile->column_at = plan->column_at;
+    tile->shuffles = &plan->shuffles;
+    plan->tiles = 1;
+    for (int i = 0; i < plan->rank; i++) {
+        Axis *axis = &plan->axes[i];
+        axis->chunk = max_size(axis->chunk, 1);
+        plan->tiles *= divide_up(axis->count, axis->chunk);
+    }
+}
