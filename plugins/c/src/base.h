@@ -23,10 +23,12 @@
 #define SPECIALIZED static __forceinline
 #define PREFETCH(address) ((void)(address))
 #define UNROLL
+#define UNROLL_4
 #else
 #define SPECIALIZED static inline __attribute__((always_inline))
 #define PREFETCH(address) __builtin_prefetch(address)
 #define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL_4 _Pragma("GCC unroll 4")
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -48,6 +48,9 @@ Py_ssize_t item_size(PyObject *dtype);
 /* Whether `dtype`, which `item_size` accepted, is `object`. */
 bool is_object_dtype(PyObject *dtype);
 
+/* Whether its elements are just bytes, with no references or other pointers. */
+bool is_plain_dtype(PyObject *dtype);
+
 /* Describes an array, and returns its dtype (borrowed). */
 PyObject *describe_array(PyObject *array, Strided *strided);
 

@@ -3,8 +3,8 @@
 
 static PyObject *describe_plain_array(PyObject *array, Strided *strided) {
     PyObject *dtype = describe_array(array, strided);
-    if (dtype && is_object_dtype(dtype))
-        return PyErr_Format(PyExc_TypeError, "expected an array of plain data, got objects");
+    if (dtype && !is_plain_dtype(dtype))
+        return PyErr_Format(PyExc_TypeError, "expected an array of plain data, got %R", dtype);
     return dtype;
 }
 

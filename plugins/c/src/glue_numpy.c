@@ -1,7 +1,7 @@
 /* The little that we use of NumPy's C interface, declared here so that building needs no NumPy.
 
    The buffer protocol would not do: it refuses ml_dtypes arrays, and cannot make an array. These
-   table slots and leading members are the same in ABI versions 1 and 2, and any other is refused. */
+   table slots and leading members are the same in ABI versions 1 and 2; others are refused. */
 #include "glue.h"
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef PyObject *NewFromDescr(PyTypeObject *type, PyObject *stolen_dtype, int r
 typedef int SetBase(PyObject *array, PyObject *stolen_base);
 
 static void **api;
-static PyObject *itemsize_name;
+static PyObject *itemsize_name, *hasobject_name;
 PyObject *uint8_dtype;
 
 static PyObject *import_api(void) {
@@ -55,9 +55,9 @@ bool numpy_init(void) {
                      "Upgrade tfcompat, or install numpy<3.", version);
         return false;
     }
-    itemsize_name = PyUnicode_InternFromString("itemsize");
-    uint8_dtype = itemsize_name ? PyObject_CallFunction(api[DTYPE_TYPE], "s", "uint8") : NULL;
-    return uint8_dtype != NULL;
+    return (itemsize_name = PyUnicode_InternFromString("itemsize")) &&
+           (hasobject_name = PyUnicode_InternFromString("hasobject")) &&
+           (uint8_dtype = PyObject_CallFunction(api[DTYPE_TYPE], "s", "uint8"));
 }
 
 static bool expect_type(PyObject *object, PyTypeObject *type) {
@@ -76,6 +76,14 @@ Py_ssize_t item_size(PyObject *dtype) {
 }
 
 bool is_object_dtype(PyObject *dtype) { return ((DtypeHead *)dtype)->kind == 'O'; }
+
+bool is_plain_dtype(PyObject *dtype) {
+    if (strchr("biufc", ((DtypeHead *)dtype)->kind)) return true;
+    PyObject *has_object = PyObject_GetAttr(dtype, hasobject_name);
+    if (!has_object) PyErr_Clear();
+    Py_XDECREF(has_object);
+    return has_object == Py_False;
+}
 
 PyObject *describe_array(PyObject *array, Strided *strided) {
     if (!expect_type(array, api[ARRAY_TYPE])) return NULL;

@@ -2,6 +2,10 @@
 #include "glue.h"
 #include "tensor.h"
 
+static bool suits_field(PyObject *dtype, uint32_t field) {
+    return field == STRING_VAL ? is_object_dtype(dtype) : is_plain_dtype(dtype);
+}
+
 /* Reads an ElementType, and returns its NumPy dtype (borrowed). */
 static PyObject *get_element(PyObject *tuple, Element *element) {
     size_t number, field;
@@ -10,7 +14,7 @@ static PyObject *get_element(PyObject *tuple, Element *element) {
     Py_ssize_t size = item_size(dtype);
     if (size < 0) return NULL;
     *element = (Element){(int32_t)number, (uint32_t)field, (size_t)size};
-    if (!tensor_supports(*element) || is_object_dtype(dtype) != (element->field == STRING_VAL))
+    if (!tensor_supports(*element) || !suits_field(dtype, element->field))
         return PyErr_Format(PyExc_ValueError, "no codec for %R", tuple);
     return dtype;
 }
@@ -164,7 +168,7 @@ static PyObject *py_serialize_tensor(PyObject *Py_UNUSED(module), PyObject *cons
     if (!expect_arguments(count, 2) || !(expected = get_element(args[1], &element)) ||
         !(dtype = describe_array(args[0], &array)))
         return NULL;
-    if (array.size != element.size || is_object_dtype(dtype) != is_object_dtype(expected))
+    if (array.size != element.size || !suits_field(dtype, element.field))
         return PyErr_Format(PyExc_TypeError, "expected an array of %R, got %R", expected, dtype);
     return is_object_dtype(dtype) ? serialize_strings(&array, element.dtype)
                                   : serialize_numbers(&array, element.dtype);

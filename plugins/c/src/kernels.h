@@ -28,8 +28,12 @@ typedef struct {
     size_t size, rows, columns;
     ptrdiff_t step;
     const ptrdiff_t *row_at, *column_at;
+    bool even_rows; /* Whether `row_at[row]` is always `row * row_at[1]`. */
     Shuffles *shuffles;
 } Tile;
+
+/* Addresses this far apart compete for a few of the cache's sets. */
+static inline bool collides(ptrdiff_t stride) { return stride % 1024 == 0; }
 
 typedef struct {
     const char *name;

@@ -16,26 +16,33 @@ SPECIALIZED void move_element(uint8_t *to, const uint8_t *from, size_t size, siz
     if (piece && size != piece) memcpy(to + size - piece, from + size - piece, piece);
 }
 
+SPECIALIZED void move_run(uint8_t *restrict to, const uint8_t *restrict from, ptrdiff_t step,
+                          size_t count, size_t size, size_t piece) {
+    UNROLL_4
+    for (size_t i = 0; i < count; i++)
+        move_element(to + i * size, from + (ptrdiff_t)i * step, size, piece);
+}
+
 SPECIALIZED void move_elements(Tile tile, const uint8_t *src, uint8_t *dst, size_t size,
                                size_t piece) {
-    if (tile.rows < 8 && tile.rows < tile.columns && piece) {
-        for (size_t row = 0; row < tile.rows; row++) {
-            const uint8_t *from = src + tile.row_at[row];
-            for (size_t column = 0; column < tile.columns; column++)
-                move_element(dst + row * size + tile.column_at[column],
-                             from + (ptrdiff_t)column * tile.step, size, piece);
-        }
-        return;
-    }
+    ptrdiff_t row_step = tile.even_rows ? tile.row_at[1] : 0, unit = (ptrdiff_t)size;
+    bool vectorizes = size == piece && size <= 8;
     for (size_t column = 0; column < tile.columns; column++) {
         const uint8_t *from = src + (ptrdiff_t)column * tile.step;
         uint8_t *to = dst + tile.column_at[column];
-        size_t row = 0;
-        for (; row + 4 <= tile.rows; row += 4)
-            for (size_t i = 0; i < 4; i++)
-                move_element(to + (row + i) * size, from + tile.row_at[row + i], size, piece);
-        for (; row < tile.rows; row++)
-            move_element(to + row * size, from + tile.row_at[row], size, piece);
+        if (!tile.even_rows) {
+            UNROLL_4
+            for (size_t row = 0; row < tile.rows; row++)
+                move_element(to + row * size, from + tile.row_at[row], size, piece);
+        } else if (vectorizes && row_step == 0) { /* Broadcast, reversed, or every other one. */
+            move_run(to, from, 0, tile.rows, size, piece);
+        } else if (vectorizes && row_step == -unit) {
+            move_run(to, from, -unit, tile.rows, size, piece);
+        } else if (vectorizes && row_step == 2 * unit) {
+            move_run(to, from, 2 * unit, tile.rows, size, piece);
+        } else {
+            move_run(to, from, row_step, tile.rows, size, piece);
+        }
     }
 }
 

@@ -124,11 +124,12 @@ static void forget_pool(void) {
     pool.workers = 0;
 }
 
-static void watch_forks(void) { pthread_atfork(NULL, NULL, forget_pool); }
+/* At load, not at first use: a fork that is already under way would miss the handler. */
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, forget_pool);
+}
 
 static bool post(Job *job) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
     pthread_mutex_lock(&pool.lock);
     bool is_free = !pool.job;
     if (is_free) {

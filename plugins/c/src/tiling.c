@@ -19,7 +19,9 @@ static void simplify(const Strided *array, Plan *plan) {
     for (int i = rank - 1; i >= 0; size *= axes[i--].count) axes[i].dst = (ptrdiff_t)size;
 }
 
-static size_t distance(ptrdiff_t stride) { return stride < 0 ? 0 - (size_t)stride : (size_t)stride; }
+static size_t distance(ptrdiff_t stride) {
+    return stride < 0 ? 0 - (size_t)stride : (size_t)stride;
+}
 
 /* The axis that would continue the rows in the output, or -1. */
 static int next_row_axis(const Plan *plan) {
@@ -100,12 +102,11 @@ static TileKind classify(const Plan *plan) {
     size_t size = plan->tile.size, rows = plan->rows.length, columns = plan->columns.length;
     if (plan->tile.step != (ptrdiff_t)size || rows * columns < 64) return TILE_SCATTERED;
     bool short_rows = columns * size < LANE_BYTES, short_columns = rows * size < LANE_BYTES;
-    if (short_rows && short_columns) return TILE_SCATTERED;
+    if (!short_rows && !short_columns) return TILE_BLOCKS;
+    if (rows * columns < 256) return TILE_SCATTERED; /* Not worth loading the shuffles. */
     if (short_rows)
         return has_step(plan, &plan->rows, columns * size) ? TILE_DEINTERLEAVE : TILE_SCATTERED;
-    if (short_columns)
-        return has_step(plan, &plan->columns, rows * size) ? TILE_INTERLEAVE : TILE_SCATTERED;
-    return TILE_BLOCKS;
+    return has_step(plan, &plan->columns, rows * size) ? TILE_INTERLEAVE : TILE_SCATTERED;
 }
 
 /* Streaming pays when the output is too large to stay in the cache anyway, and is written in
@@ -117,37 +118,52 @@ static bool can_stream(const Plan *plan, size_t bytes) {
     return ((uintptr_t)plan->dst | run | last->count * (size_t)last->dst) % CACHE_LINE == 0;
 }
 
-/* Rows at a multiple of 1 KiB compete for a few cache sets, and a block of small elements reads
-   more rows at once than those hold. */
+/* A block of small elements reads more rows at once than one cache set holds. */
 static bool rows_collide(const Plan *plan, size_t bytes) {
     return plan->tile.size <= 2 && bytes >= 1 << 18 &&
            plan->columns.length * plan->tile.size >= CACHE_LINE &&
-           plan->axes[plan->rows.axes[0]].src % 1024 == 0;
+           collides(plan->axes[plan->rows.axes[0]].src);
 }
 
-static void choose_tile(Plan *plan, size_t bytes) {
+static TileKind try_aim(Plan *plan, Aim aim) {
+    choose_sides(plan, aim);
+    return plan->tile.kind = classify(plan);
+}
+
+static size_t first_count(const Plan *plan, const Side *side) {
+    return side->rank ? min_size(plan->axes[side->axes[0]].count, MAX_SIDE) : 1;
+}
+
+static bool choose_vector_tile(Plan *plan, size_t bytes) {
     size_t size = plan->tile.size;
-    plan->tile.kind = TILE_SCATTERED;
-    plan->stream = plan->stage_input = false;
-    if (size == 1 || size == 2 || size == 4 || size == 8) {
-        /* Wide tiles read long runs, which the CPU fetches ahead. */
-        choose_sides(plan, (Aim){2, 256 / size, min_size(2048 / size, MAX_SIDE)});
-        plan->tile.kind = classify(plan);
-    }
-    if (plan->tile.kind == TILE_BLOCKS && (can_stream(plan, bytes) || rows_collide(plan, bytes))) {
+    if (size > 8 || (size & (size - 1))) return false;
+    /* Wide tiles read long runs, which the CPU fetches ahead. */
+    TileKind kind = try_aim(plan, (Aim){2, 256 / size, min_size(2048 / size, MAX_SIDE)});
+    if (kind == TILE_SCATTERED) {
+        /* Channels may follow one another within the first axes, though not beyond them. */
+        size_t rows = first_count(plan, &plan->rows), columns = first_count(plan, &plan->columns);
+        kind = try_aim(plan, (Aim){2, rows, columns});
+    } else if (kind == TILE_BLOCKS && (can_stream(plan, bytes) || rows_collide(plan, bytes))) {
         /* A staged tile stays in the cache between its two copies, so it is smaller. */
         size_t side = min_size(512 / size, 256);
-        choose_sides(plan, (Aim){2, side, side});
-        plan->tile.kind = classify(plan);
-        plan->stream = plan->tile.kind == TILE_BLOCKS && can_stream(plan, bytes);
-        plan->stage_input = plan->tile.kind == TILE_BLOCKS && rows_collide(plan, bytes);
+        kind = try_aim(plan, (Aim){2, side, side});
+        plan->stream = kind == TILE_BLOCKS && can_stream(plan, bytes);
+        plan->stage_input = kind == TILE_BLOCKS && rows_collide(plan, bytes);
     }
-    if (plan->tile.kind == TILE_SCATTERED) {
-        size_t side = size <= 16 ? 64 : size <= 1024 ? 16 : 2;
-        choose_sides(plan, (Aim){2, side, side});
-        /* With both sides short, the time would go on stepping from tile to tile. */
-        if (size <= 64 && plan->rows.length < 16) choose_sides(plan, (Aim){side, side, side});
-    }
+    return kind != TILE_SCATTERED;
+}
+
+static void choose_scattered_tile(Plan *plan) {
+    size_t size = plan->tile.size, side = size <= 16 ? 64 : size <= 256 ? 16 : 2;
+    plan->tile.kind = TILE_SCATTERED;
+    choose_sides(plan, (Aim){2, side, side});
+    if (size > 64) return;
+    /* Long rows are best where the output's order suits the input too, or where the time would go
+       on stepping from one small tile to the next. */
+    if (distance(plan->axes[plan->rank - 1].src) <= distance(plan->tile.step))
+        choose_sides(plan, (Aim){first_count(plan, &plan->rows), side, side});
+    if (plan->rows.length < 16 || plan->rows.length * plan->columns.length < 256)
+        choose_sides(plan, (Aim){256, side, side});
 }
 
 static void fill_offsets(const Plan *plan, const Side *side, ptrdiff_t *offsets) {
@@ -169,7 +185,8 @@ static void fill_shuffles(Plan *plan) {
     memset(plan->shuffles, 0x80, ways * sizeof *plan->shuffles);
     for (size_t plane = 0; plane < ways; plane++) {
         for (size_t byte = 0; byte < LANE_BYTES; byte++) {
-            size_t within = byte & (size - 1), mixed = (byte - within) * ways + plane * size + within;
+            size_t within = byte & (size - 1);
+            size_t mixed = (byte - within) * ways + plane * size + within;
             size_t lane = mixed / LANE_BYTES, place = mixed % LANE_BYTES;
             if (interleave)
                 plan->shuffles[lane][plane][place] = (uint8_t)byte;
@@ -184,7 +201,8 @@ void plan_tiles(const Strided *array, uint8_t *out, Plan *plan) {
     plan->dst = out;
     simplify(array, plan);
     if (!plan->rank) return;
-    choose_tile(plan, packed_size(array));
+    plan->stream = plan->stage_input = false;
+    if (!choose_vector_tile(plan, packed_size(array))) choose_scattered_tile(plan);
 
     Tile *tile = &plan->tile;
     if (tile->kind == TILE_INTERLEAVE || tile->kind == TILE_DEINTERLEAVE) fill_shuffles(plan);
@@ -192,6 +210,7 @@ void plan_tiles(const Strided *array, uint8_t *out, Plan *plan) {
     fill_offsets(plan, &plan->columns, plan->column_at);
     tile->row_at = plan->row_at;
     tile->column_at = plan->column_at;
+    tile->even_rows = plan->rows.rank == 1;
     tile->shuffles = &plan->shuffles;
     plan->tiles = 1;
     for (int i = 0; i < plan->rank; i++) {

@@ -45,16 +45,21 @@ SPECIALIZED void move_block(Tile tile, const uint8_t *src, uint8_t *dst, size_t 
     for (size_t i = 0; i < n; i++) store(dst + row * size + tile.column_at[column + i], vectors[i]);
 }
 
-/* Long rows are read from end to end. Short ones stay in the cache, so the writes go in order. */
+/* Long rows are read from end to end, and short ones stay in the cache while the columns are
+   written in order. Columns that compete for the same cache sets get whole lines at each visit. */
 SPECIALIZED void move_blocks(Tile tile, const uint8_t *src, uint8_t *dst, size_t size) {
     size_t n = LANE_BYTES / size;
-    if (tile.columns * size > 2 * CACHE_LINE) {
+    bool long_rows = tile.columns * size > 2 * CACHE_LINE;
+    if (long_rows && !collides(tile.column_at[1])) {
         FOR_BLOCKS(row, tile.rows, LANES * n)
             FOR_BLOCKS(column, tile.columns, n) move_block(tile, src, dst, row, column, size);
-    } else {
-        FOR_BLOCKS(column, tile.columns, n)
-            FOR_BLOCKS(row, tile.rows, LANES * n) move_block(tile, src, dst, row, column, size);
+        return;
     }
+    size_t band = tile.rows;
+    if (long_rows && collides(tile.row_at[1])) band = min_size(band, CACHE_LINE / size);
+    FOR_BLOCKS(top, tile.rows, band)
+        FOR_BLOCKS(column, tile.columns, n)
+            FOR_BLOCKS(row, band, LANES * n) move_block(tile, src, dst, top + row, column, size);
 }
 
 /* Moves between `ways` planes and their elements taken in turn, in either direction. */
