@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -57,6 +58,11 @@ def compile_extension(folder: str) -> Path:
 
 def install_in_place(built: Path) -> None:
     """Replace the extension in one step: a running process may have the old file mapped."""
+    # A missing symbol shows only on loading. A sanitizer build loads only after its runtime.
+    if "-fsanitize" not in os.environ.get("CFLAGS", ""):
+        load = "import ctypes, sys; ctypes.PyDLL(sys.argv[1])"
+        if subprocess.run([sys.executable, "-c", load, built]).returncode:
+            raise CCompilerError(f"{built.name} compiled, but does not load")
     with tempfile.TemporaryDirectory(dir=HERE, prefix=".build-") as folder:
         os.replace(shutil.copy(built, folder), HERE / PACKAGE / built.name)
 
@@ -66,15 +72,15 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
         self._folder = tempfile.TemporaryDirectory()
         try:
             built = compile_extension(self._folder.name)
+            if version == "editable":
+                install_in_place(built)
+                return
         except (BaseError, CCompilerError, OSError) as error:
             if os.environ.get("TFCOMPAT_REQUIRE_C", "0") not in ("", "0"):
                 raise
             self.app.display_warning(
                 f"The C backend was not compiled, so tfcompat will use the NumPy one: {error}"
             )
-            return
-        if version == "editable":
-            install_in_place(built)
             return
         build_data["force_include"][str(built)] = f"{PACKAGE}/{built.name}"
         build_data["pure_python"] = False
