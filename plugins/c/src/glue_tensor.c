@@ -86,7 +86,7 @@ static PyObject *py_parse_tensor(PyObject *Py_UNUSED(module), PyObject *const *a
 
     Tensor tensor;
     Reader in = {(uint8_t *)data, (uint8_t *)data + size};
-    PyThreadState *saved = release_gil_for((size_t)size);
+    PyThreadState *saved = release_gil_for(tensor_scan_work(in, element));
     TensorStatus status = tensor_scan(in, element, &limits, &tensor);
     restore_gil(saved);
     if (status != TENSOR_OK) return reject_tensor(status, &tensor);

@@ -160,6 +160,15 @@ static TensorStatus check_content(Tensor *tensor) {
     return tensor->bad_bool < size ? TENSOR_BAD_BOOL : TENSOR_OK;
 }
 
+size_t tensor_scan_work(Reader in, Element element) {
+    size_t size = remaining(in);
+    if (element.field == STRING_VAL || element.field == BOOL_VAL) return size;
+    Field field;
+    for (int i = 0; i < TENSOR_CONTENT && read_field(&in, &field); i++) /* Writers keep order. */
+        if (field.number == TENSOR_CONTENT) return size - remaining(field.payload);
+    return size;
+}
+
 TensorStatus tensor_scan(Reader in, Element element, const TensorLimits *limits, Tensor *tensor) {
     Reader nothing = {in.end, in.end};
     tensor->element = element;

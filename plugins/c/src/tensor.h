@@ -47,6 +47,9 @@ typedef struct {
 /* Whether the field can hold elements of that size. The functions below require it. */
 bool tensor_supports(Element element);
 
+/* At most how many bytes `tensor_scan` reads: it steps over the content of most dtypes. */
+size_t tensor_scan_work(Reader in, Element element);
+
 /* Checks all of `in`, and finds where the elements are. After this, decoding cannot fail. */
 TensorStatus tensor_scan(Reader in, Element element, const TensorLimits *limits, Tensor *tensor);
 
