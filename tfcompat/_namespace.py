@@ -1,0 +1,93 @@
+"""Makes public modules load their parts on first use, and answer to more than one name."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+
+def install(
+    name: str, *, messages: bool = False, fallback: Callable[[str], Any] | None = None
+) -> None:
+    """Give the module `name` attributes that it has not imported.
+
+    Those are its sub-modules; with `messages`, the rest of its `__all__`, which are protobuf
+    classes; and whatever `fallback` finds. Any other name raises an AttributeError that says why.
+    """
+    module = sys.modules[name]
+
+    def find(attribute: str) -> Any:
+        if messages and attribute in module.__all__:
+            return getattr(importlib.import_module("tfcompat._protos"), attribute)
+        if PathFinder.find_spec(f"{name}.{attribute}", vars(module).get("__path__", [])):
+            return importlib.import_module(f"{name}.{attribute}")
+        return fallback(attribute) if fallback else None
+
+    def submodules() -> list[str]:
+        import pkgutil
+
+        found = pkgutil.iter_modules(vars(module).get("__path__", []))
+        return [entry.name for entry in found if not entry.name.startswith("_")]
+
+    def __getattr__(attribute: str) -> Any:
+        if attribute.startswith("_"):
+            raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
+        found = find(attribute)
+        if found is None:
+            raise AttributeError(
+                f"module {name!r} has no attribute {attribute!r}. If TensorFlow has it, it is "
+                "outside tfcompat's scope: tfcompat moves tensors, and neither trains models nor "
+                "runs their maths."
+            )
+        setattr(module, attribute, found)
+        return found
+
+    def __dir__() -> list[str]:
+        return sorted({*vars(module), *vars(module).get("__all__", ()), *submodules()})
+
+    vars(module).update(__getattr__=__getattr__, __dir__=__dir__)
+
+
+def borrow(source: str) -> Callable[[str], Any]:
+    """A `fallback` that finds the attributes of the module `source`."""
+    return lambda attribute: getattr(importlib.import_module(source), attribute, None)
+
+
+def made_by(source: str, function: str) -> Callable[[str], Any]:
+    """A `fallback` that asks a function of the module `source`."""
+    return lambda attribute: getattr(importlib.import_module(source), function)(attribute)
+
+
+def extend(name: str, base: str) -> None:
+    """Make the package `name` offer every attribute and sub-module of `base` that it lacks."""
+    install(name, fallback=borrow(base))
+    sys.meta_path.append(Alias(name, base))
+
+
+class Alias:
+    """An import finder that makes `alias[.x]` the very module `target[.x]`."""
+
+    def __init__(self, alias: str, target: str) -> None:
+        self.alias, self.target = alias, target
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name != self.alias and not name.startswith(self.alias + "."):
+            return None
+        real = self.target + name.removeprefix(self.alias)
+        if real not in sys.modules and importlib.util.find_spec(real) is None:
+            return None
+        return ModuleSpec(name, self, loader_state=real)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, stand_in: ModuleType) -> None:
+        assert stand_in.__spec__ is not None
+        sys.modules[stand_in.__name__] = importlib.import_module(stand_in.__spec__.loader_state)
