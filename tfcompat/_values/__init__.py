@@ -1,0 +1,1 @@
+"""Dtypes, shapes, tensors, and conversion to and from them."""
