@@ -1,0 +1,165 @@
+"""Applies an op: computes it now when eager, and otherwise adds it to the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfcompat import errors
+from tfcompat._graph import attrs as attr_values
+from tfcompat._graph import registry, signatures
+from tfcompat._graph.constants import add_node, convert_to_tensor
+from tfcompat._graph.context import state
+from tfcompat._graph.graph import Graph
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.signatures import REQUIRED, Argument, Signature
+from tfcompat._values import arrays
+from tfcompat._values.dtypes import DType
+from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
+
+
+def _mismatch(op_type: str, message: str) -> Exception:
+    """Wrong dtypes are found while building a graph, but only when running an eager op."""
+    if state.graph is None:
+        return errors.InvalidArgumentError(None, None, f"Cannot compute {op_type}: {message}")
+    return TypeError(f"Cannot build {op_type}: {message}")
+
+
+def _items(signature: Signature, argument: Argument, value: Any) -> Sequence[Any]:
+    if not argument.is_list:
+        return (value,)
+    if not isinstance(value, list | tuple):
+        raise TypeError(
+            f"Expected a list for {argument.name!r} of {signature.name}, not {value!r}."
+        )
+    return value
+
+
+def _flat(signature: Signature, inputs: Sequence[Any]) -> Iterator[tuple[Argument, str, Any]]:
+    """Each input tensor's argument, the name that it gets as a constant, and what was given."""
+    for argument, value in zip(signature.inputs, inputs, strict=True):
+        for index, item in enumerate(_items(signature, argument, value)):
+            yield argument, f"{argument.name}_{index}" if argument.is_list else argument.name, item
+
+
+def _convert(signature: Signature, inputs: Sequence[Any], attrs: dict[str, Any]) -> list[Any]:
+    """Turn the inputs into tensors, and add to `attrs` the dtypes and counts that they imply."""
+    flat = list(_flat(signature, inputs))
+    for argument, value in zip(signature.inputs, inputs, strict=True):
+        if argument.count_attr:
+            attrs[argument.count_attr] = len(value)
+        elif argument.mixed:
+            attrs[argument.type_attr] = []
+    for argument, _, item in flat:  # Python values follow the tensors beside them.
+        if argument.type_attr and isinstance(item, Tensor | TensorLike):
+            attrs.setdefault(argument.type_attr, item.dtype.base_dtype)
+    tensors = []
+    for argument, name, item in flat:
+        dtype = None if argument.mixed else argument.dtype or attrs.get(argument.type_attr)
+        if isinstance(item, Tensor | TensorLike):
+            tensor = convert_to_tensor(item, name=name)
+        else:
+            default = signature.attrs[argument.type_attr].default if dtype is None else None
+            hint = default if isinstance(default, DType) and not hasattr(item, "dtype") else None
+            if hint and hint.is_integer and _exceeds(item, hint):
+                hint = None
+            tensor = convert_to_tensor(item, dtype, hint, name)
+        found = tensor.dtype.base_dtype
+        if dtype is not None and found is not dtype:
+            raise _mismatch(
+                signature.name,
+                f"{name!r} was expected to be a {dtype.name} tensor, but is {found.name}. "
+                "Nothing is converted implicitly; use tf.cast.",
+            )
+        if argument.mixed:
+            attrs[argument.type_attr].append(found)
+        elif argument.type_attr:
+            attrs[argument.type_attr] = found
+        tensors.append(tensor)
+    return tensors
+
+
+def _exceeds(item: Any, dtype: DType) -> bool:
+    """Whether a Python int, or one in a flat list, would wrap around in `dtype`."""
+    items = item if isinstance(item, list | tuple) else (item,)
+    return any(type(each) is int and not dtype.min <= each <= dtype.max for each in items)
+
+
+def _prepare(
+    signature: Signature, inputs: Sequence[Any], given: dict[str, Any]
+) -> tuple[list[Any], dict[str, Any]]:
+    specs = signature.attrs
+    attrs = {
+        key: attr_values.check(key, specs[key].type, value)
+        for key, value in given.items()
+        if value is not None or specs[key].default is REQUIRED
+    }
+    tensors = _convert(signature, inputs, attrs)
+    for key, spec in specs.items():
+        value = attrs.setdefault(key, spec.default)
+        if value is REQUIRED:
+            error = ValueError if state.graph else _invalid_argument
+            raise error(f"{signature.name} needs at least one input, to tell its attr {key!r}.")
+        for dtype in (value if isinstance(value, list) else [value]) if spec.allowed else ():
+            if not spec.allows(dtype):
+                message = f"its {key!r} is {dtype.name}, but must be one of {spec.allowed_names()}."
+                raise _mismatch(signature.name, message)
+    return tensors, attrs
+
+
+def _invalid_argument(message: str) -> Exception:
+    return errors.InvalidArgumentError(None, None, message)
+
+
+def _graph_for(current: Graph, signature: Signature, inputs: Sequence[Any]) -> Graph:
+    """An op joins the graph of its inputs, even if another is the default."""
+    items = (item for _, _, item in _flat(signature, inputs))
+    graphs = {
+        getattr(item, "graph", None) for item in items if isinstance(item, Tensor | TensorLike)
+    }
+    found = [graph for graph in graphs if graph is not None]
+    if len(found) > 1 or (current.building_function and found not in ([], [current])):
+        raise ValueError(f"The inputs of {signature.name} must all be from the same graph.")
+    return found[0] if found else current
+
+
+def build(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> Operation:
+    """Add an op to the graph. A Python value among the inputs becomes the constant OP/ARGUMENT."""
+    signature = signatures.find(op_type)
+    assert signature is not None and state.graph is not None
+    graph = _graph_for(state.graph, signature, inputs)
+    with graph.as_default(), graph.name_scope(name or op_type) as scope:
+        return add_node(graph, scope[:-1], signature, *_prepare(signature, inputs, attrs))
+
+
+def apply_all(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> list[Tensor]:
+    """Apply an op, and return all its outputs, flat. An attr of None takes its default."""
+    if state.graph is not None:
+        return list(build(op_type, *inputs, name=name, **attrs).outputs)
+    signature = signatures.find(op_type)
+    assert signature is not None
+    tensors, attrs = _prepare(signature, inputs, attrs)
+    cell = registry.Cell(name or op_type)
+    with np.errstate(all="ignore"):
+        results = registry.bind(signature, attrs, cell=cell)(*map(eager_value, tensors))
+    dtypes = [dtype for argument in signature.outputs for dtype in argument.dtypes(attrs)]
+    return list(map(EagerTensor, results, dtypes))
+
+
+def apply(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> Tensor:
+    """Apply an op that has one output."""
+    (output,) = apply_all(op_type, *inputs, name=name, **attrs)
+    return output
+
+
+def eager_value(tensor: Tensor) -> Any:
+    """The aligned array of a tensor that is used eagerly."""
+    if isinstance(tensor, SymbolicTensor):
+        raise TypeError(
+            f"{tensor!r} is a symbolic tensor, and is used outside its graph. Use it inside "
+            "`with tensor.graph.as_default():`, or get its value from Session.run."
+        )
+    assert isinstance(tensor, EagerTensor)
+    return arrays.aligned(tensor._array)

@@ -1,0 +1,168 @@
+"""constant and convert_to_tensor: values become eager tensors, or Const nodes of a graph."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph import inference, signatures
+from tfcompat._graph.context import state
+from tfcompat._graph.graph import Graph
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._values import arrays, conversion, dtypes, tensor_proto
+from tfcompat._values.dtypes import DType
+from tfcompat._values.nested_lists import HoldsTensors
+from tfcompat._values.shape import TensorShape
+from tfcompat._values.tensor import OPERATORS, EagerTensor, Tensor, TensorLike
+from tfcompat._values.tensor_proto import Stored
+from tfcompat.plugin import Array
+
+
+def add_node(
+    graph: Graph,
+    name: str,
+    signature: signatures.Signature,
+    inputs: Sequence[SymbolicTensor],
+    attrs: Mapping[str, Any],
+) -> Operation:
+    """Add an op, under its full name, with what the graph's `with` blocks apply to it."""
+    op = Operation(graph, name, signature, inputs, attrs)
+    op.device, op.control_inputs = graph._scopes.device, list(graph._scopes.control_inputs)
+    inference.infer(op)
+    graph._add(op)
+    return op
+
+
+def _add_constant(graph: Graph, stored: Stored, name: str | None) -> Tensor:
+    signature = signatures.find("Const")
+    assert signature is not None
+    attrs = {"value": stored, "dtype": stored.dtype}
+    return add_node(graph, graph._claim(name or "Const"), signature, (), attrs).outputs[0]
+
+
+def _own(array: Array, source: Any) -> Array:
+    """`array`, copied if it may be the caller's memory."""
+    if isinstance(source, np.ndarray):
+        shared = np.may_share_memory(array, source) or array is source
+    else:
+        shared = conversion.is_array(source)
+    return arrays.copy(array) if shared else array
+
+
+def _eager(value: Any, dtype: DType | None) -> EagerTensor:
+    array, dtype = conversion.eager_array(value, dtype)
+    return EagerTensor(_own(array, value), dtype)
+
+
+def _reshaped(tensor: EagerTensor, shape: Any) -> EagerTensor:
+    dims = TensorShape(shape)
+    dims.assert_is_fully_defined()
+    array = tensor._array
+    if array.size == math.prod(dims):
+        return EagerTensor(array.reshape(dims.as_list()), tensor.dtype)
+    if array.size != 1:
+        raise TypeError(f"Cannot give {array.size} values the shape {dims}: pass one, or enough.")
+    return EagerTensor(np.broadcast_to(array.reshape(()), dims.as_list()).copy(), tensor.dtype)
+
+
+def _constant(
+    value: Any, dtype: Any, shape: Any, name: str | None, verify: bool, broadcast: bool
+) -> Tensor:
+    dtype = None if dtype is None else dtypes.as_dtype(dtype).base_dtype
+    if isinstance(value, TensorShape):
+        value = _sizes(value)
+    if isinstance(value, EagerTensor) and dtype not in (None, value.dtype):
+        raise TypeError(f"Expected a tensor with dtype {dtype!r}, but got {value.dtype!r}.")
+    if state.graph is not None:
+        if isinstance(value, SymbolicTensor):
+            raise TypeError("tf.constant takes a value, not a symbolic tensor; use tf.identity.")
+        stored = tensor_proto.store(value, dtype, shape, verify, broadcast)
+        if not isinstance(value, EagerTensor):
+            stored = stored._replace(values=_own(stored.values, value))
+        return _add_constant(state.graph, stored, name)
+    try:
+        tensor = value if isinstance(value, EagerTensor) else _eager(value, dtype)
+    except HoldsTensors:
+        tensor = OPERATORS["pack"](value, dtype, None)
+    if shape is None:
+        return tensor
+    if verify and tensor.shape != shape:
+        raise TypeError(f"Expected Tensor's shape: {tuple(shape)}, but got {tensor.shape}.")
+    return _reshaped(tensor, shape)
+
+
+def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Const") -> Tensor:
+    """Return a tensor that holds a copy of `value`. With `shape`, one value fills it.
+
+    >>> constant(7, shape=[2])
+    <tf.Tensor: shape=(2,), dtype=int32, numpy=array([7, 7], dtype=int32)>
+    """
+    return _constant(value, dtype, shape, name, verify=False, broadcast=True)
+
+
+def constant_v1(
+    value: Any,
+    dtype: Any = None,
+    shape: Any = None,
+    name: str = "Const",
+    verify_shape: bool = False,
+) -> Tensor:
+    """Like `tf.constant`, but in a graph too few values are filled up with the last."""
+    return _constant(value, dtype, shape, name, verify=verify_shape, broadcast=False)
+
+
+def _sizes(shape: TensorShape) -> Any:
+    if not shape.is_fully_defined():
+        raise ValueError(f"Cannot convert a partially known TensorShape {shape} to a Tensor.")
+    return shape.as_list() or np.zeros(0, np.int32)
+
+
+def _checked(tensor: Tensor, dtype: DType | None, name: str | None) -> Tensor:
+    if dtype is not None and not dtype.is_compatible_with(tensor.dtype):
+        raise ValueError(
+            f"Tensor conversion requested dtype {dtype.name} for Tensor with dtype "
+            f"{tensor.dtype.name}; use tf.cast."
+        )
+    if state.graph is not None and isinstance(tensor, EagerTensor):
+        array = tensor._array
+        return _add_constant(state.graph, Stored(array, tensor.dtype, array.shape), name)
+    return tensor
+
+
+def convert_to_tensor(
+    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+) -> Tensor:
+    """Return a tensor as it is, and convert anything else. `dtype_hint` is used if it can be."""
+    dtype = None if dtype is None else dtypes.as_dtype(dtype)
+    if isinstance(value, TensorLike):
+        return _checked(value._read(), dtype, name)
+    if isinstance(value, Tensor):
+        return _checked(value, dtype, name)
+    if dtype is None and dtype_hint is not None:
+        hint = dtypes.as_dtype(dtype_hint)
+        try:
+            return convert_to_tensor(value, hint, name=name)
+        except (TypeError, ValueError):
+            pass
+    try:
+        return _constant(value, dtype, None, name, verify=False, broadcast=True)
+    except HoldsTensors:
+        packed: Tensor = OPERATORS["pack"](value, dtype, name)
+        return packed
+
+
+def convert_to_tensor_v1(
+    value: Any,
+    dtype: Any = None,
+    name: str | None = None,
+    preferred_dtype: Any = None,
+    dtype_hint: Any = None,
+) -> Tensor:
+    """Like `tf.convert_to_tensor`, with TensorFlow 1's order of arguments."""
+    if preferred_dtype is not None and dtype_hint is not None:
+        raise ValueError("Cannot specify both 'preferred_dtype' and 'dtype_hint'.")
+    hint = preferred_dtype if dtype_hint is None else dtype_hint
+    return convert_to_tensor(value, dtype, hint, name)

@@ -1,0 +1,43 @@
+"""Whether ops run at once or are added to a graph, and to which."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tfcompat._graph.graph import Graph
+    from tfcompat._graph.session import Session
+
+
+class State(threading.local):
+    """What this thread's `with` blocks have set. Class attributes are the process's defaults."""
+
+    graph: Graph | None = None
+    """The graph that ops are added to; None when they run eagerly."""
+    session: Session | None = None
+
+
+state = State()
+
+
+def executing_eagerly() -> bool:
+    """Whether ops run at once, rather than being added to a graph."""
+    return state.graph is None
+
+
+def get_default_session() -> Session | None:
+    """Return the session of the innermost `with` block, if there is one."""
+    return state.session
+
+
+def session_for(graph: Graph, session: Session | None) -> Session:
+    """`session`, or else the default one. It must run `graph`."""
+    session = session or state.session
+    if session is None:
+        raise ValueError(
+            "No default session is registered; pass `session`, or use `with session:`."
+        )
+    if session.graph is not graph:
+        raise ValueError("The session runs another graph.")
+    return session

@@ -1,0 +1,231 @@
+"""import_graph_def: adds the nodes of a GraphDef to the default graph, runnable or not."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tfcompat import _protos, errors
+from tfcompat._graph import attrs as attr_values
+from tfcompat._graph import inference, signatures
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.graph import Graph, get_default_graph
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.signatures import REQUIRED, Signature
+from tfcompat._values import text
+
+CONTROL = -1
+
+
+class _NodeAttrs(Mapping[str, Any]):
+    """The attrs of an imported node, with their defaults, read when asked for."""
+
+    def __init__(self, node: _protos.NodeDef, signature: Signature) -> None:
+        self._node, self._specs = node, signature.attrs
+        for key, spec in self._specs.items():
+            if key not in node.attr:
+                if spec.default is REQUIRED:
+                    raise ValueError(f"The node {node.name!r} ({node.op}) lacks the attr {key!r}.")
+            elif not attr_values.holds(node.attr[key], spec.type):
+                raise ValueError(
+                    f"The attr {key!r} of the node {node.name!r} is not a {spec.type}."
+                )
+
+    def __getitem__(self, key: str) -> Any:
+        if key in self._node.attr:
+            return attr_values.read(self._node.attr[key])
+        return self._specs[key].default
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._specs)
+
+    def __len__(self) -> int:
+        return len(self._specs)
+
+
+def _split(reference: str) -> tuple[str, int]:
+    """The node and the output that an input names."""
+    if reference.startswith("^"):
+        return reference[1:], CONTROL
+    name, colon, index = reference.rpartition(":")
+    return (name, int(index)) if colon and index.isdecimal() else (reference, 0)
+
+
+def _in_order(nodes: Sequence[_protos.NodeDef]) -> list[_protos.NodeDef]:
+    """The nodes as they stand, but each after its inputs, a loop's back edge aside."""
+    position: dict[str, int] = {}
+    for index, node in enumerate(nodes):
+        if position.setdefault(node.name, index) != index:
+            raise ValueError(f"The node name {node.name!r} is not unique.")
+    waiting = [0] * len(nodes)
+    users: list[list[int]] = [[] for _ in nodes]
+    for index, node in enumerate(nodes):
+        for reference in node.input:
+            source = position.get(_split(reference)[0])
+            if source is None:
+                raise ValueError(f"Node {node.name!r}: Unknown input node {reference!r}")
+            if not (node.op.endswith("Merge") and nodes[source].op.endswith("NextIteration")):
+                waiting[index] += 1
+                users[source].append(index)
+    ready = [index for index, count in enumerate(waiting) if not count]
+    order = []
+    while ready:
+        index = heapq.heappop(ready)
+        order.append(nodes[index])
+        for user in users[index]:
+            waiting[user] -= 1
+            if not waiting[user]:
+                heapq.heappush(ready, user)
+    if len(order) < len(nodes):
+        stuck = next(node.name for node, count in zip(nodes, waiting, strict=True) if count)
+        raise ValueError(f"The graph has a cycle, which the node {stuck!r} depends on.")
+    return order
+
+
+class _Import:
+    """One GraphDef on its way into a graph. Nothing is added until all of it has been checked."""
+
+    def __init__(self, graph: Graph, graph_def: _protos.GraphDef, op_defs: Sequence[Any]) -> None:
+        self.graph, self.graph_def = graph, graph_def
+        self.ops: dict[str, Operation] = {}
+        self.mapped: dict[tuple[str, int], Any] = {}
+        described = [*op_defs, *(function.signature for function in graph_def.library.function)]
+        self.op_defs = {op_def.name: op_def for op_def in described}
+        self.signatures = dict(graph._imported_signatures)
+
+    def signature(self, node: _protos.NodeDef) -> Signature:
+        found = signatures.find(node.op) or self.signatures.get(node.op)
+        if found is not None:
+            return found
+        if node.op not in self.op_defs:
+            raise errors.NotFoundError(
+                None,
+                None,
+                f"Op type not registered {node.op!r} (node {node.name!r}): it is not one of "
+                "TensorFlow's own ops. Pass its OpDef in producer_op_list.",
+            )
+        found = self.signatures[node.op] = signatures.from_op_def(self.op_defs[node.op])
+        return found
+
+    def element(self, reference: str, remap: bool = True) -> Any:
+        name, index = _split(reference)
+        if remap and (name, index) in self.mapped:
+            return self.mapped[name, index]
+        if name not in self.ops or index >= len(self.ops[name].outputs):
+            raise ValueError(f"{reference!r} is not found in graph_def.")
+        return self.ops[name] if index == CONTROL else self.ops[name].outputs[index]
+
+    def connect(self, op: Operation, node: _protos.NodeDef) -> None:
+        elements = [self.element(reference) for reference in node.input]
+        op._inputs = [each for each in elements if isinstance(each, SymbolicTensor)]
+        op.control_inputs = [each for each in elements if isinstance(each, Operation)]
+        wanted = [dtype for a in op._signature.inputs for dtype in a.dtypes(op._attrs)]
+        if len(wanted) != len(op._inputs):
+            raise ValueError(f"Node {op.name!r} needs {len(wanted)} inputs, not {len(op._inputs)}.")
+        for index, (dtype, tensor) in enumerate(zip(wanted, op._inputs, strict=True)):
+            if not dtype.is_compatible_with(tensor.dtype):
+                raise ValueError(
+                    f"Input {index} of node {op.name} was passed {tensor.dtype.name} from "
+                    f"{tensor.name}, incompatible with expected {dtype.name}."
+                )
+
+    def add(self, node: _protos.NodeDef, name: str) -> bool:
+        """Make the op for a node. Returns False if an input comes later, round a loop."""
+        signature = self.signature(node)
+        op = Operation(self.graph, name, signature, (), _NodeAttrs(node, signature), node)
+        op.device = node.device or self.graph._scopes.device
+        self.ops[node.name] = op
+        complete = all(_split(reference)[0] in self.ops for reference in node.input)
+        if complete:
+            self.connect(op, node)
+            inference.infer(op)
+        if "_output_shapes" in node.attr:
+            recorded = attr_values.read(node.attr["_output_shapes"])
+            for tensor, shape in zip(op.outputs, recorded, strict=False):
+                if tensor.shape.is_compatible_with(shape):  # `input_map` may have changed it.
+                    tensor.set_shape(shape)
+        return complete
+
+    def rename_references(self, node: _protos.NodeDef) -> None:
+        """Colocation attrs and loop frames hold names too."""
+        if "_class" in node.attr:
+            groups = node.attr["_class"].list.s
+            targets = [self.ops.get(group.decode().removeprefix("loc:@")) for group in groups]
+            groups[:] = [f"loc:@{op.name}".encode() for op in targets if op is not None]
+            if not groups:
+                del node.attr["_class"]
+        prefix = self.ops[node.name].name.removesuffix(node.name)
+        if node.op in ("Enter", "RefEnter") and prefix != self.ops[node.name].name:
+            node.attr["frame_name"].s = prefix.encode() + node.attr["frame_name"].s
+
+    def commit(self) -> None:
+        graph, library = self.graph, self.graph_def.library
+        for op in self.ops.values():
+            graph._add(op)
+        have = {f.signature.name for each in graph._libraries for f in each.function}
+        for index in reversed(range(len(library.function))):
+            if library.function[index].signature.name in have:
+                del library.function[index]
+        if library.function:
+            graph._libraries.append(library)
+        graph._imported_signatures = self.signatures
+        graph._producer = min(graph._producer, self.graph_def.versions.producer)
+        graph._min_consumer = max(graph._min_consumer, self.graph_def.versions.min_consumer)
+
+
+def _own_copy(graph_def: Any) -> _protos.GraphDef:
+    if type(graph_def).__name__ != "GraphDef":
+        raise TypeError(f"`graph_def` must be a GraphDef, not {type(graph_def).__name__}.")
+    return _protos.GraphDef.FromString(graph_def.SerializeToString())
+
+
+def import_graph_def(
+    graph_def: Any,
+    input_map: Mapping[str, Any] | None = None,
+    return_elements: Sequence[str] | None = None,
+    name: str | None = None,
+    op_dict: None = None,
+    producer_op_list: Any = None,
+) -> list[Any] | None:
+    """Add the nodes of `graph_def` to the default graph, under the prefix `name` or "import".
+
+    `input_map` replaces tensors, by name, with the graph's own. Returns the tensors and operations
+    named in `return_elements`. `producer_op_list` describes ops that TensorFlow does not have.
+    """
+    if op_dict is not None:
+        raise NotImplementedError("op_dict is obsolete; describe custom ops in producer_op_list.")
+    if not isinstance(input_map or {}, Mapping):
+        raise TypeError("`input_map` must be a dictionary from tensor names to tensors.")
+    if isinstance(return_elements, str):
+        raise TypeError("`return_elements` must be a list of strings.")
+    graph = get_default_graph()
+    graph._check_open()
+    job = _Import(graph, _own_copy(graph_def), producer_op_list.op if producer_op_list else ())
+    nodes = _in_order(job.graph_def.node)
+    with graph.as_default(), graph.name_scope("import" if name is None else name) as prefix:
+        for key, value in (input_map or {}).items():
+            if not isinstance(value, Operation):
+                value = graph.as_graph_element(convert_to_tensor(value, name="_inputs"))
+            job.mapped[_split(text.as_text(key))] = value
+    loop_heads = []
+    for node in nodes:
+        full_name = prefix + node.name
+        if full_name in graph._operations:
+            with graph.name_scope(None):
+                full_name = graph.unique_name(full_name)
+        if not job.add(node, full_name):
+            loop_heads.append(node)
+    for node in loop_heads:
+        job.connect(job.ops[node.name], node)
+    for node in nodes:
+        job.rename_references(node)
+    for key in input_map or ():
+        try:
+            job.element(text.as_text(key), remap=False)
+        except ValueError:
+            raise ValueError(f"Attempted to map an input not found in graph_def: {key!r}") from None
+    names = [text.as_text(each) for each in return_elements or ()]
+    found = [job.element(n) if ":" in n else job.element("^" + n, remap=False) for n in names]
+    job.commit()
+    return None if return_elements is None else found

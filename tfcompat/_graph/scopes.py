@@ -1,0 +1,60 @@
+"""The `with` blocks that name, order and place ops, in a graph or eagerly."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tfcompat._graph.context import state
+from tfcompat._graph.graph import canonical_device
+from tfcompat.backends import _selection
+
+
+@contextlib.contextmanager
+def name_scope_v1(
+    name: str | None, default_name: str | None = None, values: Iterable[Any] | None = None
+) -> Iterator[str]:
+    """Prefix the names of new ops with `name`, or else `default_name`, in the graph of `values`."""
+    name = default_name if name is None else name
+    graph = state.graph
+    if graph is None:
+        yield f"{name.rstrip('/')}/" if name else ""
+        return
+    if not graph.building_function:
+        graph = next((value.graph for value in values or () if hasattr(value, "graph")), graph)
+    with graph.as_default(), graph.name_scope(name) as scope:
+        yield scope
+
+
+def name_scope(name: str) -> contextlib.AbstractContextManager[str]:
+    """Prefix the names of new ops with `name`."""
+    if not isinstance(name, str):
+        raise ValueError(f"The name of a name_scope must be a string, not {name!r}.")
+    return name_scope_v1(name)
+
+
+def control_dependencies(
+    control_inputs: Iterable[Any] | None,
+) -> contextlib.AbstractContextManager[None]:
+    """Make new ops run after `control_inputs`. Eager ops have run already."""
+    if state.graph is None:
+        return contextlib.nullcontext()
+    return state.graph.control_dependencies(control_inputs)
+
+
+def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
+    """Run eager ops on "/CPU:0", or on "/GPU:0", which selects the device backend.
+
+    In a graph, the name is recorded in new ops.
+    """
+    if state.graph is not None:
+        return state.graph.device(device_name)
+    kind, _, index = canonical_device(device_name or "").partition("device:")[2].partition(":")
+    if kind not in ("", "CPU", "GPU") or index not in ("", "0", "*"):
+        raise NotImplementedError(f"tfcompat has the devices /CPU:0 and /GPU:0, not {device_name}.")
+    if kind == "GPU":
+        return _selection.use("device")
+    if kind == "CPU" and _selection.kernels().plugin.backend.array_type is not None:
+        return _selection.use(_selection.host_backend())
+    return contextlib.nullcontext()
