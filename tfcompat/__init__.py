@@ -1,0 +1,268 @@
+"""TensorFlow's tensors, records and model files, without TensorFlow.
+
+>>> import tfcompat as tf
+>>> tf.io.parse_tensor(tf.io.serialize_tensor([1, 2]), tf.int32).numpy().tolist()
+[1, 2]
+"""
+
+import pkgutil
+from typing import TYPE_CHECKING
+
+from tfcompat import _namespace
+from tfcompat._graph.constants import constant, convert_to_tensor
+from tfcompat._graph.context import executing_eagerly
+from tfcompat._graph.graph import Graph
+from tfcompat._graph.importer import import_graph_def
+from tfcompat._graph.operation import Operation
+from tfcompat._graph.scopes import control_dependencies, device, name_scope
+from tfcompat._ops.control import Assert, group, no_op
+from tfcompat._ops.creation import fill, ones, ones_like, range, zeros, zeros_like
+from tfcompat._ops.elementwise import (
+    abs,
+    add,
+    cast,
+    clip_by_value,
+    equal,
+    exp,
+    floor,
+    greater,
+    greater_equal,
+    less,
+    less_equal,
+    logical_and,
+    logical_not,
+    logical_or,
+    maximum,
+    minimum,
+    multiply,
+    negative,
+    not_equal,
+    pow,
+    realdiv,
+    round,
+    sign,
+    sqrt,
+    square,
+    subtract,
+    truediv,
+)
+from tfcompat._ops.elementwise import truediv as divide
+from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
+from tfcompat._ops.joining import concat, pad, reverse, split, stack, tile, transpose, unstack
+from tfcompat._ops.layout import Linearized, linearized
+from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
+from tfcompat._ops.reductions import (
+    argmax,
+    argmin,
+    cumsum,
+    reduce_all,
+    reduce_any,
+    reduce_max,
+    reduce_mean,
+    reduce_min,
+    reduce_prod,
+    reduce_sum,
+)
+from tfcompat._ops.shapes import (
+    ensure_shape,
+    expand_dims,
+    identity,
+    rank,
+    reshape,
+    shape,
+    size,
+    squeeze,
+)
+from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
+from tfcompat._ops.variable_scopes import constant_initializer, ones_initializer, zeros_initializer
+from tfcompat._ops.variables import Variable
+from tfcompat._runtime import get_logger
+from tfcompat._values.dtypes import (
+    DType,
+    as_dtype,
+    bfloat16,
+    bool,
+    complex64,
+    complex128,
+    double,
+    float16,
+    float32,
+    float64,
+    half,
+    int8,
+    int16,
+    int32,
+    int64,
+    qint8,
+    qint16,
+    qint32,
+    quint8,
+    quint16,
+    resource,
+    string,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    variant,
+)
+from tfcompat._values.shape import TensorShape
+from tfcompat._values.specs import TensorSpec, TypeSpec, is_tensor
+from tfcompat._values.tensor import Tensor
+from tfcompat._values.tensor_proto import make_ndarray, make_tensor_proto
+from tfcompat.version import VERSION as __version__
+
+__all__ = [
+    "Assert",
+    "DType",
+    "Graph",
+    "Linearized",
+    "Operation",
+    "RaggedTensor",
+    "RaggedTensorSpec",
+    "SparseTensor",
+    "SparseTensorSpec",
+    "Tensor",
+    "TensorShape",
+    "TensorSpec",
+    "TypeSpec",
+    "Variable",
+    "__version__",
+    "abs",
+    "add",
+    "argmax",
+    "argmin",
+    "as_dtype",
+    "bfloat16",
+    "bool",
+    "boolean_mask",
+    "cast",
+    "clip_by_value",
+    "complex64",
+    "complex128",
+    "concat",
+    "constant",
+    "constant_initializer",
+    "control_dependencies",
+    "convert_to_tensor",
+    "cumsum",
+    "device",
+    "divide",
+    "double",
+    "ensure_shape",
+    "equal",
+    "executing_eagerly",
+    "exp",
+    "expand_dims",
+    "fill",
+    "float16",
+    "float32",
+    "float64",
+    "floor",
+    "gather",
+    "gather_nd",
+    "get_logger",
+    "greater",
+    "greater_equal",
+    "group",
+    "half",
+    "identity",
+    "import_graph_def",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "is_tensor",
+    "less",
+    "less_equal",
+    "linearized",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "make_ndarray",
+    "make_tensor_proto",
+    "maximum",
+    "minimum",
+    "multiply",
+    "name_scope",
+    "negative",
+    "newaxis",
+    "no_op",
+    "not_equal",
+    "ones",
+    "ones_initializer",
+    "ones_like",
+    "pad",
+    "pow",
+    "qint8",
+    "qint16",
+    "qint32",
+    "quint8",
+    "quint16",
+    "range",
+    "rank",
+    "realdiv",
+    "reduce_all",
+    "reduce_any",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_prod",
+    "reduce_sum",
+    "reshape",
+    "resource",
+    "reverse",
+    "round",
+    "shape",
+    "sign",
+    "size",
+    "slice",
+    "split",
+    "sqrt",
+    "square",
+    "squeeze",
+    "stack",
+    "string",
+    "subtract",
+    "tile",
+    "transpose",
+    "truediv",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "unstack",
+    "variant",
+    "where",
+    "zeros",
+    "zeros_initializer",
+    "zeros_like",
+]
+
+newaxis = None
+
+# Other distributions may add sub-packages: they ship tfcompat/NAME/, and no tfcompat/__init__.py.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+# Sub-modules load on first use, as do the TensorFlow 1 names that TensorFlow 2 leaves free.
+if TYPE_CHECKING:
+    from tfcompat import backends as backends
+    from tfcompat import compat as compat
+    from tfcompat import config as config
+    from tfcompat import debugging as debugging
+    from tfcompat import dtypes as dtypes
+    from tfcompat import errors as errors
+    from tfcompat import gfile as gfile
+    from tfcompat import io as io
+    from tfcompat import limits as limits
+    from tfcompat import math as math
+    from tfcompat import nest as nest
+    from tfcompat import ragged as ragged
+    from tfcompat import raw_ops as raw_ops
+    from tfcompat import saved_model as saved_model
+    from tfcompat import sparse as sparse
+    from tfcompat import train as train
+    from tfcompat import version as version
+    from tfcompat._v1 import *  # noqa: F403
+
+_namespace.install(__name__, fallback=_namespace.borrow("tfcompat._v1"))

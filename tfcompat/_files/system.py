@@ -1,0 +1,195 @@
+"""One interface to local files and to URLs, whose failures are TensorFlow's errors."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import re
+import stat as modes
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
+
+from tfcompat import errors
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+_ERRORS: dict[int | None, Any] = {
+    errno.ENOSPC: errors.ResourceExhaustedError,
+    errno.EDQUOT: errors.ResourceExhaustedError,
+    errno.EFBIG: errors.ResourceExhaustedError,
+    errno.EMFILE: errors.ResourceExhaustedError,
+    errno.EROFS: errors.PermissionDeniedError,
+    errno.ENOTEMPTY: errors.FailedPreconditionError,
+    errno.ENAMETOOLONG: errors.InvalidArgumentError,
+    errno.EINVAL: errors.InvalidArgumentError,
+}
+_CLASSES = {
+    FileNotFoundError: errors.NotFoundError,
+    FileExistsError: errors.AlreadyExistsError,
+    PermissionError: errors.PermissionDeniedError,
+    IsADirectoryError: errors.FailedPreconditionError,
+    NotADirectoryError: errors.FailedPreconditionError,
+    ConnectionError: errors.UnavailableError,
+    TimeoutError: errors.DeadlineExceededError,
+}
+
+
+class FileStatistics(NamedTuple):
+    length: int
+    mtime_nsec: int
+    is_directory: bool
+
+
+def as_path(path: Any) -> str:
+    """A str, bytes, Path or scalar string tensor, as text. A file:// URL becomes a local path."""
+    if hasattr(path, "numpy"):
+        path = path.numpy()
+    return os.fsdecode(path).removeprefix("file://")
+
+
+def as_raw(path: str) -> bytes:
+    """A path as a string tensor holds it."""
+    return os.fsencode(path)
+
+
+def is_url(path: str) -> bool:
+    return _URL.match(path) is not None
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] if is_url(path) else os.path.dirname(path)
+
+
+def translate(error: OSError, path: str) -> errors.OpError:
+    """TensorFlow's error for what the operating system or a remote one reported."""
+    by_class = (found for base, found in _CLASSES.items() if isinstance(error, base))
+    cls = _ERRORS.get(error.errno) or next(by_class, errors.UnknownError)
+    cause = error.strerror or (
+        "No such file or directory" if cls is errors.NotFoundError else error
+    )
+    translated: errors.OpError = cls(None, None, f"{path}; {cause}")
+    return translated
+
+
+@contextlib.contextmanager
+def translated(path: str) -> Iterator[None]:
+    """Raise TensorFlow's errors for the block's OSErrors."""
+    try:
+        yield
+    except OSError as error:
+        raise translate(error, path) from error
+
+
+class Local:
+    """This machine's files."""
+
+    def open(self, path: str, mode: str) -> IO[bytes]:
+        return open(path, mode)
+
+    def stat(self, path: str) -> FileStatistics:
+        found = os.stat(path)
+        return FileStatistics(found.st_size, found.st_mtime_ns, modes.S_ISDIR(found.st_mode))
+
+    def listdir(self, path: str) -> list[str]:
+        return os.listdir(path)
+
+    def glob(self, pattern: str) -> list[str]:
+        import fnmatch
+
+        # Unlike a shell's, TensorFlow's wildcards match a leading dot.
+        head, tail = os.path.split(pattern)
+        if not re.search(r"[*?[]", pattern):
+            return [pattern] if os.path.lexists(pattern) else []
+        folders = [folder for folder in self.glob(head) if os.path.isdir(folder)] if head else [""]
+        if not tail:
+            return folders
+        if os.sep == "/":
+            tail = re.sub(r"\\(.)", r"[\1]", tail.replace("[^", "[!"))
+        found = []
+        for folder in folders:
+            with contextlib.suppress(PermissionError):
+                names = fnmatch.filter(os.listdir(folder or "."), tail)
+                found += [os.path.join(folder or ".", name) for name in names]
+        return found
+
+    def makedirs(self, path: str) -> None:
+        os.makedirs(path or ".", exist_ok=True)
+
+    def mkdir(self, path: str) -> None:
+        os.mkdir(path)
+
+    def remove(self, path: str) -> None:
+        os.remove(path)
+
+    def rmtree(self, path: str) -> None:
+        import shutil
+
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        else:
+            os.remove(path)
+
+    def rename(self, source: str, target: str) -> None:
+        os.replace(source, target)
+
+
+class Remote(Local):
+    """The file system of a URL's scheme, through fsspec."""
+
+    def __init__(self, url: str) -> None:
+        import fsspec
+
+        try:
+            self._fs = fsspec.core.url_to_fs(url)[0]
+        except (ImportError, ValueError) as error:
+            raise errors.UnimplementedError(None, None, f"Cannot open {url}: {error}") from error
+
+    def open(self, path: str, mode: str) -> IO[bytes]:
+        file: IO[bytes] = self._fs.open(path, mode)
+        return file
+
+    def stat(self, path: str) -> FileStatistics:
+        info = self._fs.info(path)
+        seconds = info.get("mtime")
+        nanoseconds = int(seconds * 1e9) if isinstance(seconds, int | float) else 0
+        return FileStatistics(info.get("size") or 0, nanoseconds, info["type"] == "directory")
+
+    def listdir(self, path: str) -> list[str]:
+        return [name.rstrip("/").rpartition("/")[2] for name in self._fs.ls(path, detail=False)]
+
+    def glob(self, pattern: str) -> list[str]:
+        return [self._fs.unstrip_protocol(name) for name in self._fs.glob(pattern)]
+
+    def makedirs(self, path: str) -> None:
+        self._fs.makedirs(path, exist_ok=True)
+
+    def mkdir(self, path: str) -> None:
+        self._fs.mkdir(path, create_parents=False)
+
+    def remove(self, path: str) -> None:
+        self._fs.rm_file(path)
+
+    def rmtree(self, path: str) -> None:
+        self._fs.rm(path, recursive=True)
+
+    def rename(self, source: str, target: str) -> None:
+        self._fs.mv(source, target, recursive=True)
+
+
+_LOCAL = Local()
+
+
+def system_of(path: str) -> Local:
+    return Remote(path) if is_url(path) else _LOCAL
+
+
+def open_binary(path: Any, mode: str = "rb") -> IO[bytes]:
+    """Open a local file or a URL. Later reads and writes raise OSError: see `translated`."""
+    name = as_path(path)
+    with translated(name):
+        return system_of(name).open(name, mode)
+
+
+def read_bytes(path: Any) -> bytes:
+    with translated(as_path(path)), open_binary(path) as file:
+        return file.read()

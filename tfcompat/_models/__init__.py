@@ -1,0 +1,1 @@
+"""SavedModels, their signatures, and checkpoints."""

@@ -1,0 +1,136 @@
+"""TensorInfo: how a signature names a dense, sparse or ragged tensor of a graph."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+from tfcompat import _protos
+from tfcompat._graph.context import state
+from tfcompat._graph.graph import Graph, get_default_graph
+from tfcompat._graph.operation import SymbolicTensor
+from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
+from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
+from tfcompat._ops.variables import Variable
+from tfcompat._values.specs import TypeSpec
+from tfcompat._values.tensor import EagerTensor
+
+_NEEDS_GRAPH = """\
+`build_tensor_info` is not supported in eager execution: a TensorInfo holds a tensor's name, and \
+only the tensors of a graph have names. Build it in a graph:
+
+    with tf.Graph().as_default():
+        x = tf.compat.v1.placeholder(tf.float32, [None, 3], name="x")
+        info = tf.compat.v1.saved_model.build_tensor_info(x)"""
+
+
+def _write_spec(proto: _protos.TypeSpecProto, spec: RaggedTensorSpec) -> None:
+    proto.type_spec_class = proto.RAGGED_TENSOR_SPEC
+    proto.type_spec_class_name = "RaggedTensorSpec"
+    proto.num_flat_components = spec.ragged_rank + 1
+    add = proto.type_state.tuple_value.values.add
+    spec.shape._write(add().tensor_shape_value)
+    add().tensor_dtype_value = spec.dtype.as_datatype_enum
+    add().int64_value = spec.ragged_rank
+    add().tensor_dtype_value = spec.row_splits_dtype.as_datatype_enum
+
+
+def read_spec(proto: _protos.TypeSpecProto) -> TypeSpec:
+    """The spec of a stored sparse or ragged tensor."""
+    values = proto.type_state.tuple_value.values
+    if proto.type_spec_class == proto.SPARSE_TENSOR_SPEC and len(values) == 2:
+        return SparseTensorSpec(values[0].tensor_shape_value, values[1].tensor_dtype_value)
+    if proto.type_spec_class == proto.RAGGED_TENSOR_SPEC and len(values) == 4:
+        shape, dtype, rank, splits = values
+        return RaggedTensorSpec(
+            shape.tensor_shape_value,
+            dtype.tensor_dtype_value,
+            rank.int64_value,
+            splits.tensor_dtype_value,
+        )
+    raise NotImplementedError(
+        f"tfcompat has sparse and ragged tensors, but not the type {proto.type_spec_class_name!r}."
+    )
+
+
+def _write(info: _protos.TensorInfo, tensor: Any) -> None:
+    if isinstance(tensor, SymbolicTensor | Variable):
+        info.name = tensor.name
+    elif isinstance(tensor, SparseTensor):
+        info.coo_sparse.values_tensor_name = tensor.values.name
+        info.coo_sparse.indices_tensor_name = tensor.indices.name
+        info.coo_sparse.dense_shape_tensor_name = tensor.dense_shape.name
+    elif isinstance(tensor, RaggedTensor):
+        _write_spec(info.composite_tensor.type_spec, tensor._type_spec)
+        for component in tensor._components:
+            _write(info.composite_tensor.components.add(), component)
+        return
+    elif isinstance(tensor, EagerTensor):
+        raise AttributeError("An eager tensor has no name to describe; create it inside the graph.")
+    else:
+        raise AttributeError(
+            f"build_tensor_info takes a tensor of a graph, not a {type(tensor).__name__}; "
+            "tf.constant or tf.compat.v1.placeholder makes one."
+        )
+    info.dtype = tensor.dtype.as_datatype_enum
+    tensor.shape._write(info.tensor_shape)
+
+
+def build_tensor_info(tensor: Any) -> _protos.TensorInfo:
+    """Describe a graph's tensor for a signature. Raises RuntimeError when eager.
+
+    A dense tensor or a variable gives `name`, a sparse tensor `coo_sparse`, and a ragged one
+    `composite_tensor`.
+
+    >>> import tfcompat as tf
+    >>> with tf.Graph().as_default():
+    ...     build_tensor_info(tf.placeholder(tf.float32, [None, 3], name="x")).name
+    'x:0'
+    """
+    if state.graph is None:
+        raise RuntimeError(_NEEDS_GRAPH)
+    info = _protos.TensorInfo()
+    if type(tensor) is SymbolicTensor:
+        info.name, info.dtype = f"{tensor._op.name}:{tensor._index}", tensor._dtype._enum
+        tensor._shape._write(info.tensor_shape)
+    else:
+        _write(info, tensor)
+    return info
+
+
+def deprecated_build_tensor_info(tensor: Any) -> _protos.TensorInfo:
+    """TensorFlow 1's spelling of `tf.compat.v1.saved_model.build_tensor_info`."""
+    warnings.warn(
+        "tf.saved_model.build_tensor_info is deprecated, and TensorFlow 2 lacks it; use "
+        "tf.compat.v1.saved_model.build_tensor_info.",
+        DeprecationWarning,
+        stacklevel=2,
+    )
+    return build_tensor_info(tensor)
+
+
+def get_tensor_from_tensor_info(
+    tensor_info: _protos.TensorInfo, graph: Graph | None = None, import_scope: str | None = None
+) -> Any:
+    """Return the tensor that `tensor_info` names, in `graph` or else the default graph."""
+    graph = graph or get_default_graph()
+
+    def find(name: str) -> SymbolicTensor:
+        return graph.get_tensor_by_name(f"{import_scope}/{name}" if import_scope else name)
+
+    encoding = tensor_info.WhichOneof("encoding")
+    if encoding == "name":
+        return find(tensor_info.name)
+    if encoding == "coo_sparse":
+        sparse = tensor_info.coo_sparse
+        names = (
+            sparse.indices_tensor_name,
+            sparse.values_tensor_name,
+            sparse.dense_shape_tensor_name,
+        )
+        return SparseTensor(*map(find, names))
+    if encoding == "composite_tensor":
+        composite = tensor_info.composite_tensor
+        components = [find(component.name) for component in composite.components]
+        return read_spec(composite.type_spec)._from_components(components)
+    raise ValueError("The TensorInfo has none of name, coo_sparse and composite_tensor.")

@@ -1,0 +1,51 @@
+"""Ops without outputs, which order and check others."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfcompat._graph.apply import apply_all, build
+from tfcompat._graph.context import state
+from tfcompat._graph.operation import Operation
+from tfcompat._graph.registry import define
+from tfcompat._values import nest, text
+from tfcompat.plugin import Array
+
+
+@define("NoOp")
+def _no_op() -> None:
+    return None
+
+
+def no_op(name: str | None = None) -> Operation | None:
+    """Return an op that does nothing; when eager, None."""
+    return build("NoOp", name=name) if state.graph else None
+
+
+def group(*inputs: Any, **kwargs: str) -> Operation | None:
+    """Return an op that is done when all `inputs` are; when eager, None. The keyword is `name`."""
+    name = kwargs.pop("name", None)
+    if kwargs:
+        raise ValueError(f"Unknown keyword arguments: {', '.join(kwargs)}.")
+    if state.graph is None:
+        return None
+    with state.graph.control_dependencies(nest.flatten(inputs, expand_composites=True)):
+        return no_op(name or "group_deps")
+
+
+@define("Assert", stateful=True)
+def _assert(condition: Array, data: list[Array], *, summarize: int) -> None:
+    if not condition.item():
+        shown = (each.ravel()[: summarize if summarize >= 0 else None].tolist() for each in data)
+        details = " ".join(f"[{' '.join(map(text.as_str_any, each))}]" for each in shown)
+        raise ValueError(f"assertion failed: {details}")
+
+
+def Assert(
+    condition: Any, data: Any, summarize: int | None = None, name: str | None = None
+) -> Operation | None:
+    """Fail with InvalidArgumentError, showing `data`, unless `condition` is true."""
+    if state.graph:
+        return build("Assert", condition, data, summarize=summarize, name=name)
+    apply_all("Assert", condition, data, summarize=summarize)
+    return None

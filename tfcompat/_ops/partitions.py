@@ -1,0 +1,166 @@
+"""The ops behind ragged tensors. Row i of one is `values[row_splits[i]:row_splits[i + 1]]`."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from tfcompat import errors
+from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.inference import static_value, value_as_shape
+from tfcompat._graph.registry import define
+from tfcompat._graph.scopes import control_dependencies
+from tfcompat._ops import control, creation, indexing, joining, reductions, shapes
+from tfcompat._ops.elementwise import cast, clip_by_value
+from tfcompat._values.shape import UNKNOWN, unknown_shape
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
+
+
+def static_int(tensor: Tensor) -> int | None:
+    value = static_value(tensor)
+    return None if value is None else int(value)
+
+
+def asserting(condition: Tensor, message: str, splits: Tensor) -> Tensor:
+    """`splits`, once `condition` has been found true."""
+    with control_dependencies([control.Assert(condition, [message, splits])]):
+        return apply("Identity", splits, name="control_dependency")
+
+
+def same_splits(first: Tensor, second: Tensor) -> Tensor:
+    second = cast(second, first.dtype)
+    return reductions.reduce_all(apply("Equal", first, second, incompatible_shape_error=False))
+
+
+def checked_splits(splits: Tensor, count: Tensor) -> Tensor:
+    """`splits`, which must rise from 0 to `count`: checked now if both are known, else when run."""
+    rule = "row_splits must start with 0, never fall, and end with the number of values"
+    known, total = static_value(splits), static_value(count)
+    if known is not None and total is not None:
+        if not len(known) or known[0] or known[-1] != total or (np.diff(known) < 0).any():
+            message = f"{rule}, {total}, but they are {known}."
+            raise errors.InvalidArgumentError(None, None, message)
+        return splits
+    ends = apply("Equal", joining.stack([splits[0], splits[-1]]), joining.stack([0, count]))
+    valid = reductions.reduce_all(ends) & reductions.reduce_all(splits[1:] >= splits[:-1])
+    return asserting(valid, rule, splits)
+
+
+def splits_from_lengths(lengths: Tensor) -> Tensor:
+    return joining.concat([creation.zeros([1], lengths.dtype), reductions.cumsum(lengths)], 0)
+
+
+def splits_from_rowids(rowids: Tensor, nrows: Tensor) -> Tensor:
+    rows = shapes.expand_dims(creation.range(nrows + 1), 0)
+    found = apply("LowerBound", shapes.expand_dims(rowids, 0), rows, out_type=rowids.dtype)
+    return shapes.squeeze(found, 0)
+
+
+@define("LowerBound", shape=lambda sorted_inputs, values: values.shape)
+def _lower_bound(sorted_inputs: Array, values: Array, *, out_type: Any) -> Array:
+    if (np.diff(sorted_inputs) < 0).any():
+        raise ValueError("The values to search, such as value_rowids, must be sorted")
+    rows = itertools.starmap(np.searchsorted, zip(sorted_inputs, values, strict=True))
+    return np.array(list(rows), out_type._numpy).reshape(values.shape)
+
+
+def _coordinates(nested_splits: list[Array], count: int) -> list[Array]:
+    """For each of `count` flat values, its index along the outer and each ragged dimension."""
+    position, inner = np.arange(count), []
+    for splits in reversed(nested_splits):
+        row = np.repeat(np.arange(len(splits) - 1), np.diff(splits))[position]
+        inner.append(position - splits[row])
+        position = row
+    return [position, *reversed(inner)]
+
+
+def _bounds(nested_splits: list[Array], values: Array) -> list[int]:
+    longest = (int(np.diff(splits).max(initial=0)) for splits in nested_splits)
+    return [len(nested_splits[0]) - 1, *longest, *values.shape[1:]]
+
+
+def _dense_shape(shape: Tensor, values: Tensor, default: Tensor, partitions: list[Tensor]) -> Any:
+    if shape.shape.rank:
+        return value_as_shape(shape)
+    return unknown_shape(len(values.shape) + len(partitions)) if values.shape else UNKNOWN
+
+
+@define("RaggedTensorToTensor", shape=_dense_shape)
+def _to_tensor(
+    shape: Array,
+    values: Array,
+    default: Array,
+    splits: list[Array],
+    *,
+    row_partition_types: list[bytes],
+) -> Array:
+    if set(row_partition_types) != {b"ROW_SPLITS"}:
+        raise errors.UnimplementedError(None, None, "tfcompat partitions rows by ROW_SPLITS only.")
+    sizes = _bounds(splits, values)
+    if shape.ndim:
+        sizes = [own if size < 0 else size for size, own in zip(shape.tolist(), sizes, strict=True)]
+    dense = np.broadcast_to(default, sizes).copy()
+    coordinates = _coordinates(splits, len(values))
+    kept = np.all([each < size for each, size in zip(coordinates, sizes, strict=False)], axis=0)
+    inner: list[Any] = [
+        slice(min(pair)) for pair in zip(values.shape[1:], sizes[len(coordinates) :], strict=True)
+    ]
+    dense[(*(each[kept] for each in coordinates), *inner)] = values[(kept, *inner)]
+    return dense
+
+
+def _sparse_shapes(splits: list[Tensor], values: Tensor) -> Any:
+    rank = len(splits) + len(values.shape) if values.shape else None
+    count = values.shape.num_elements()
+    return [count, rank], [count], [rank]
+
+
+@define("RaggedTensorToSparse", shape=_sparse_shapes)
+def _to_sparse(splits: list[Array], values: Array) -> tuple[Array, Array, Array]:
+    first, *inner = np.indices(values.shape).reshape(values.ndim, -1)
+    columns = [each[first] for each in _coordinates(splits, len(values))] + inner
+    indices = np.stack(columns, axis=1).astype(np.int64)
+    return indices, values.reshape(-1), np.array(_bounds(splits, values), np.int64)
+
+
+def to_sparse(nested_splits: list[Tensor], values: Tensor, name: str | None) -> list[Tensor]:
+    return apply_all("RaggedTensorToSparse", nested_splits, values, name=name)
+
+
+@define("RaggedRange", shape=lambda starts, limits, deltas: ([None], [None]))
+def _ragged_range(
+    starts: Array, limits: Array, deltas: Array, *, Tsplits: Any
+) -> tuple[Array, Array]:
+    starts, limits, deltas = np.broadcast_arrays(*np.atleast_1d(starts, limits, deltas))
+    if not deltas.all():
+        raise ValueError("Requires delta != 0")
+    lengths = np.maximum(-((starts - limits) // deltas), 0).astype(Tsplits._numpy)
+    splits = np.append(0, lengths.cumsum()).astype(Tsplits._numpy)
+    rows, steps = _coordinates([splits], int(splits[-1]))
+    return splits, starts[rows] + deltas[rows] * steps.astype(starts.dtype)
+
+
+def ranges(starts: Tensor, limits: Tensor) -> list[Tensor]:
+    """The row splits and the values of the ranges from each start to its limit."""
+    return apply_all("RaggedRange", starts, limits, 1, Tsplits=starts.dtype)
+
+
+def slice_rows(starts: Tensor, limits: Tensor, key: Any) -> tuple[Tensor, Tensor]:
+    """The starts and limits of rows after each is cut by the slice `key`."""
+    if not isinstance(key, slice):
+        raise ValueError("Cannot index into an inner ragged dimension; slice it instead.")
+    if key.step not in (None, 1):
+        raise NotImplementedError(
+            "tfcompat slices an inner ragged dimension with a step of 1 only."
+        )
+
+    def bound(index: Any, default: Tensor) -> Any:
+        if index is None:
+            return default
+        index = cast(index, starts.dtype)
+        return clip_by_value(indexing.where(index < 0, limits, starts) + index, starts, limits)
+
+    return bound(key.start, starts), bound(key.stop, limits)

@@ -1,0 +1,83 @@
+"""Makes the `tf.raw_ops` function of any op in the table, from its signature."""
+
+from __future__ import annotations
+
+import collections
+import importlib
+import inspect
+import keyword
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+from tfcompat import _ops
+from tfcompat._graph import registry, signatures
+from tfcompat._graph.apply import apply_all, build
+from tfcompat._graph.context import state
+from tfcompat._graph.signatures import REQUIRED, Signature
+from tfcompat._values.shape import TensorShape
+
+
+def _python_name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def _shown(default: Any) -> Any:
+    if isinstance(default, TensorShape):
+        return default.as_list() if default else None
+    return default.decode() if isinstance(default, bytes) else default
+
+
+def _python_signature(signature: Signature, attrs: list[str]) -> inspect.Signature:
+    defaults = {key: signature.attrs[key].default for key in attrs}
+    required = [a.name for a in signature.inputs] + [k for k in attrs if defaults[k] is REQUIRED]
+    optional = {key: _shown(value) for key, value in defaults.items() if value is not REQUIRED}
+    every = dict.fromkeys(required, inspect.Parameter.empty) | optional | {"name": None}
+    return inspect.Signature(
+        [
+            inspect.Parameter(_python_name(key), inspect.Parameter.KEYWORD_ONLY, default=default)
+            for key, default in every.items()
+        ]
+    )
+
+
+def function_for(op_type: str) -> Callable[..., Any] | None:
+    """The function for an op, or None if tfcompat cannot run it."""
+    for module in pkgutil.iter_modules(_ops.__path__, f"{_ops.__name__}."):
+        importlib.import_module(module.name)
+    signature = signatures.find(op_type)
+    if signature is None or op_type not in registry.DEFINITIONS:
+        return None
+    inferred = {name for a in signature.inputs for name in (a.type_attr, a.count_attr)}
+    attrs = [key for key in signature.attrs if key not in inferred]
+    python_signature = _python_signature(signature, attrs)
+    names = [argument.name for argument in signature.outputs]
+    outputs = collections.namedtuple(op_type, names, rename=True)  # type: ignore[misc]
+
+    def function(*positional: Any, **keywords: Any) -> Any:
+        if positional:
+            raise TypeError(f"{op_type} only takes keyword arguments: {python_signature}.")
+        given = python_signature.bind(**keywords).arguments
+        inputs = [given[_python_name(argument.name)] for argument in signature.inputs]
+        options = {
+            key: given[name] for key in [*attrs, "name"] if (name := _python_name(key)) in given
+        }
+        if state.graph is not None and not names:
+            return build(op_type, *inputs, **options)
+        flat = apply_all(op_type, *inputs, **options)
+        sizes = {
+            a.count_attr or a.type_attr: v for a, v in zip(signature.inputs, inputs, strict=True)
+        }
+        grouped = []
+        for argument in signature.outputs:
+            key = argument.count_attr or argument.type_attr
+            size = sizes.get(key, options.get(key, 0)) if argument.is_list else 1
+            count = size if isinstance(size, int) else len(size)
+            grouped.append(flat[:count] if argument.is_list else flat[0])
+            flat = flat[count:]
+        return outputs(*grouped) if len(names) > 1 else next(iter(grouped), None)
+
+    function.__name__ = function.__qualname__ = op_type
+    function.__doc__ = f"Apply TensorFlow's op {op_type}. It takes keywords only."
+    function.__signature__ = python_signature  # type: ignore[attr-defined]
+    return function

@@ -1,0 +1,137 @@
+"""Ops that sum up along axes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from tfcompat._graph.apply import apply
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.registry import define
+from tfcompat._ops import creation, rules, shapes
+from tfcompat._values import dtypes
+from tfcompat._values.dtypes import DType
+from tfcompat._values.shape import SCALAR, UNKNOWN, unknown_shape
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
+
+
+class Reduction(Protocol):
+    def __call__(
+        self, input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
+    ) -> Tensor: ...
+
+
+def _reduced_shape(input: Tensor, axis: Tensor, *, keep_dims: bool) -> Any:
+    known = rules.static_ints(axis)
+    if not input.shape or known is None:
+        return unknown_shape(input.shape.rank) if keep_dims else UNKNOWN
+    axes = [rules.axis_in(each, len(input.shape)) for each in known]
+    dims = [1 if index in axes else size for index, size in enumerate(input.shape)]
+    return [size for index, size in enumerate(dims) if keep_dims or index not in axes]
+
+
+def _reduction(name: str, op_type: str, reduce: Callable[..., Any]) -> Reduction:
+    @define(op_type, shape=_reduced_shape)
+    def compute(input: Array, axis: Array, *, keep_dims: bool) -> Array:
+        result = reduce(input, axis=tuple(axis.ravel().tolist()), keepdims=keep_dims)
+        return np.asarray(result).astype(input.dtype, copy=False)
+
+    def function(
+        input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
+    ) -> Tensor:
+        if hasattr(input_tensor, "flat_values") and axis is None and not keepdims:
+            input_tensor = input_tensor.flat_values
+        tensor = convert_to_tensor(input_tensor)
+        axes = axis
+        if axis is None:
+            axes = (
+                list(range(len(tensor.shape)))
+                if tensor.shape
+                else creation.range(shapes.rank(tensor))
+            )
+        result = apply(op_type, tensor, axes, keep_dims=bool(keepdims), name=name)
+        if axis is None and not keepdims:
+            result.set_shape(SCALAR)
+        return result
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = f"Reduce along `axis`, or along all, with TensorFlow's {op_type}."
+    return function
+
+
+def _widened(array: Array) -> Array:
+    """Floats narrower than 32 bits are summed as float32."""
+    narrow = array.dtype.kind not in "biu" and array.itemsize < 4
+    return array.astype(np.float32) if narrow else array
+
+
+def _mean(array: Array, **options: Any) -> Any:
+    total = np.sum(_widened(array), **options)
+    count = array.size // max(total.size, 1)
+    if array.dtype.kind in "iu":
+        return np.sign(total) * (np.abs(total) // total.dtype.type(max(count, 1)))
+    return total / count
+
+
+def _extreme(reduce: Callable[..., Any], start: str, infinity: float) -> Callable[..., Any]:
+    def compute(array: Array, **options: Any) -> Any:
+        initial = getattr(np.iinfo(array.dtype), start) if array.dtype.kind in "iu" else infinity
+        return reduce(_widened(array), initial=initial, **options)
+
+    return compute
+
+
+reduce_sum = _reduction("reduce_sum", "Sum", lambda x, **options: np.sum(_widened(x), **options))
+reduce_prod = _reduction("reduce_prod", "Prod", np.prod)
+reduce_mean = _reduction("reduce_mean", "Mean", _mean)
+reduce_max = _reduction("reduce_max", "Max", _extreme(np.max, "min", -np.inf))
+reduce_min = _reduction("reduce_min", "Min", _extreme(np.min, "max", np.inf))
+reduce_all = _reduction("reduce_all", "All", np.all)
+reduce_any = _reduction("reduce_any", "Any", np.any)
+
+
+def _arg_shape(input: Tensor, dimension: Tensor) -> Any:
+    return _reduced_shape(input, dimension, keep_dims=False)
+
+
+@define("ArgMax", shape=_arg_shape)
+def _argmax(input: Array, dimension: Array, *, output_type: DType) -> Array:
+    return np.asarray(input.argmax(rules.axis_in(dimension, input.ndim)), output_type._numpy)
+
+
+@define("ArgMin", shape=_arg_shape)
+def _argmin(input: Array, dimension: Array, *, output_type: DType) -> Array:
+    return np.asarray(input.argmin(rules.axis_in(dimension, input.ndim)), output_type._numpy)
+
+
+def argmax(
+    input: Any, axis: Any = None, output_type: Any = dtypes.int64, name: str | None = None
+) -> Tensor:
+    """Return the index of the first largest element along an axis, by default axis 0."""
+    return apply("ArgMax", input, 0 if axis is None else axis, output_type=output_type, name=name)
+
+
+def argmin(
+    input: Any, axis: Any = None, output_type: Any = dtypes.int64, name: str | None = None
+) -> Tensor:
+    """Return the index of the first smallest element along an axis, by default axis 0."""
+    return apply("ArgMin", input, 0 if axis is None else axis, output_type=output_type, name=name)
+
+
+@define("Cumsum", shape=rules.same)
+def _cumsum(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
+    index = rules.axis_in(axis, x.ndim)
+    rows = np.moveaxis(x, index, 0)[:: -1 if reverse else 1]
+    if exclusive:
+        rows = np.concatenate([np.zeros_like(rows[:1]), rows[:-1]])
+    return np.moveaxis(rows.cumsum(0, x.dtype)[:: -1 if reverse else 1], 0, index)
+
+
+def cumsum(
+    x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+) -> Tensor:
+    """Return the running totals along an axis."""
+    return apply("Cumsum", x, axis, exclusive=exclusive, reverse=reverse, name=name)

@@ -1,0 +1,71 @@
+"""The ops that hold, read and assign variables: resource ones, and TensorFlow 1's references."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph.registry import Cell, define
+from tfcompat._ops import rules
+from tfcompat._values import arrays
+from tfcompat._values.shape import UNKNOWN, TensorShape
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
+
+
+@define("VarHandleOp", shape=rules.scalar)
+def _handle(*, cell: Cell) -> Cell:
+    return cell
+
+
+define("VariableV2", "Variable", shape=lambda *, shape: shape)(_handle)
+
+
+def _read_shape(resource: Tensor) -> TensorShape:
+    shape: TensorShape = (
+        resource.op._attrs["shape"] if resource.op.type == "VarHandleOp" else UNKNOWN
+    )
+    return shape
+
+
+@define("ReadVariableOp", shape=_read_shape, stateful=True)
+def _read(resource: Array) -> Any:
+    return resource.item().read()
+
+
+@define("VarIsInitializedOp", "IsVariableInitialized", shape=rules.scalar, stateful=True)
+def _is_initialized(variable: Array) -> Array:
+    return np.array(variable.item().value is not None)
+
+
+def _same_shape(cell: Cell, value: Array) -> None:
+    if cell.value is not None and cell.value.shape != value.shape:
+        raise ValueError(
+            f"Cannot assign shape {value.shape} to a variable of shape {cell.value.shape}"
+        )
+
+
+@define("AssignVariableOp", stateful=True)
+@define("Assign", shape=lambda ref, value: value.shape, stateful=True)
+def _assign(variable: Array, value: Array, *, validate_shape: bool) -> Any:
+    cell = variable.item()
+    if validate_shape:
+        _same_shape(cell, value)
+    cell.value = arrays.copy(value)  # It may be a fed array.
+    return variable
+
+
+def _define_update(ref_op: str, resource_op: str, combine: Callable[[Array, Array], Any]) -> None:
+    @define(resource_op, stateful=True)
+    @define(ref_op, shape=rules.same, stateful=True)
+    def update(variable: Array, value: Array) -> Array:
+        cell = variable.item()
+        _same_shape(cell, value)
+        cell.value = np.asarray(combine(cell.read(), value))
+        return variable
+
+
+_define_update("AssignAdd", "AssignAddVariableOp", np.add)
+_define_update("AssignSub", "AssignSubVariableOp", np.subtract)

@@ -1,0 +1,122 @@
+"""The ops whose arguments TensorFlow 1 named or ordered otherwise."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph.apply import apply
+from tfcompat._graph.registry import define
+from tfcompat._ops import creation, indexing, joining, reductions, shapes
+from tfcompat._values import dtypes
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
+
+
+def either(name: str, value: Any, old_name: str, old_value: Any) -> Any:
+    """The value of an argument that has a new name and an old one."""
+    if value is not None and old_value is not None:
+        raise ValueError(f"Cannot specify both {old_name!r} and {name!r}.")
+    return old_value if value is None else value
+
+
+def _reduction(reduce: reductions.Reduction) -> Callable[..., Tensor]:
+    def function(
+        input_tensor: Any,
+        axis: Any = None,
+        keepdims: bool | None = None,
+        name: str | None = None,
+        reduction_indices: Any = None,
+        keep_dims: bool | None = None,
+    ) -> Tensor:
+        axis = either("axis", axis, "reduction_indices", reduction_indices)
+        return reduce(
+            input_tensor, axis, either("keepdims", keepdims, "keep_dims", keep_dims), name
+        )
+
+    function.__doc__ = reduce.__doc__
+    return function
+
+
+def _arg(find: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def function(
+        input: Any,
+        axis: Any = None,
+        name: str | None = None,
+        dimension: Any = None,
+        output_type: Any = dtypes.int64,
+    ) -> Tensor:
+        return find(input, either("axis", axis, "dimension", dimension), output_type, name)
+
+    function.__doc__ = find.__doc__
+    return function
+
+
+reduce_all = _reduction(reductions.reduce_all)
+reduce_any = _reduction(reductions.reduce_any)
+reduce_max = _reduction(reductions.reduce_max)
+reduce_mean = _reduction(reductions.reduce_mean)
+reduce_min = _reduction(reductions.reduce_min)
+reduce_prod = _reduction(reductions.reduce_prod)
+reduce_sum = _reduction(reductions.reduce_sum)
+argmax = _arg(reductions.argmax)
+argmin = _arg(reductions.argmin)
+
+
+def boolean_mask(
+    tensor: Any, mask: Any, name: str = "boolean_mask", axis: int | None = None
+) -> Tensor:
+    return indexing.boolean_mask(tensor, mask, axis, name)
+
+
+def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+    return shapes.expand_dims(input, either("axis", axis, "dim", dim), name)
+
+
+def squeeze(
+    input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None
+) -> Tensor:
+    return shapes.squeeze(input, either("axis", axis, "squeeze_dims", squeeze_dims), name)
+
+
+def transpose(a: Any, perm: Any = None, name: str = "transpose", conjugate: bool = False) -> Tensor:
+    return joining.transpose(a, perm, conjugate, name)
+
+
+def pad(
+    tensor: Any,
+    paddings: Any,
+    mode: str = "CONSTANT",
+    name: str | None = None,
+    constant_values: Any = 0,
+) -> Tensor:
+    return joining.pad(tensor, paddings, mode, constant_values, name)
+
+
+# `optimize` chooses between two graphs that give the same value.
+def zeros_like(
+    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> Any:
+    return creation.zeros_like(tensor, dtype, name)
+
+
+def ones_like(
+    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> Any:
+    return creation.ones_like(tensor, dtype, name)
+
+
+def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
+    """Like `tf.where`, but nothing is broadcast, and a vector `condition` chooses whole rows."""
+    if x is None or y is None:
+        return indexing.where(condition, x, y, name)
+    return apply("Select", condition, x, y, name=name)
+
+
+@define("Select", shape=lambda condition, t, e: t.shape.merge_with(e.shape))
+def _select(condition: Array, t: Array, e: Array) -> Array:
+    if t.shape != e.shape or condition.shape not in (t.shape, t.shape[:1], ()):
+        raise ValueError(f"The shapes {condition.shape}, {t.shape} and {e.shape} do not agree")
+    return np.where(condition.reshape(condition.shape + (1,) * (t.ndim - condition.ndim)), t, e)

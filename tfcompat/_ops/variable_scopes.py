@@ -1,0 +1,193 @@
+"""get_variable and variable_scope: TensorFlow 1's way to name and share variables."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import threading
+import weakref
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfcompat._graph.apply import apply
+from tfcompat._graph.constants import constant_v1
+from tfcompat._graph.context import state
+from tfcompat._graph.graph import Graph, get_default_graph
+from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._ops import creation
+from tfcompat._ops.variables import Variable, VariableV1, refuse_options
+from tfcompat._values import dtypes
+from tfcompat._values.shape import TensorShape
+from tfcompat._values.tensor import Tensor
+
+AUTO_REUSE = "AUTO_REUSE"
+
+
+class VariableScope(NamedTuple):
+    name: str = ""
+    reuse: Any = False
+    initializer: Any = None
+    dtype: Any = dtypes.float32
+    use_resource: bool | None = None
+
+
+class _Current(threading.local):
+    scope = VariableScope()
+
+
+_current = _Current()
+_stores: weakref.WeakKeyDictionary[Graph, weakref.WeakValueDictionary[str, Variable]]
+_stores = weakref.WeakKeyDictionary()
+
+
+class constant_initializer:
+    """Initializes a variable with one value, or with as many as it has elements."""
+
+    def __init__(self, value: Any = 0, support_partition: bool = False) -> None:
+        refuse_options(support_partition=support_partition)
+        self.value = value
+
+    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+        dtype = dtypes.as_dtype(dtype or dtypes.float32)
+        if np.size(self.value) not in (1, math.prod(shape)):
+            raise TypeError(f"Cannot give {np.size(self.value)} values the shape {shape}.")
+        return constant_v1(self.value, dtype, shape)
+
+
+class zeros_initializer:
+    """Initializes a variable with zeros."""
+
+    def __call__(self, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+        return creation.zeros(shape, dtype)
+
+
+class ones_initializer:
+    """Initializes a variable with ones."""
+
+    def __call__(self, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
+        return creation.ones(shape, dtype)
+
+
+def _default_initializer(shape: list[int], dtype: Any) -> Tensor:
+    """Glorot's uniform distribution for floats, and otherwise zeros."""
+    if not dtype.is_floating:
+        return creation.zeros(shape, dtype)
+    fans = sum(([1, *shape] * 2)[-2:] if len(shape) != 1 else shape * 2) * math.prod(shape[:-2])
+    limit = math.sqrt(6 / max(fans, 2))
+    uniform: Tensor = apply("RandomUniform", shape, dtype=dtype) * (2 * limit) - limit
+    return uniform
+
+
+def get_variable_scope() -> VariableScope:
+    """Return the innermost variable scope."""
+    return _current.scope
+
+
+@contextlib.contextmanager
+def variable_scope(
+    name_or_scope: str | VariableScope | None,
+    default_name: str | None = None,
+    values: Any = None,
+    initializer: Any = None,
+    regularizer: None = None,
+    caching_device: None = None,
+    partitioner: None = None,
+    custom_getter: None = None,
+    reuse: Any = None,
+    dtype: Any = None,
+    use_resource: bool | None = None,
+    constraint: None = None,
+    auxiliary_name_scope: bool = True,
+) -> Iterator[VariableScope]:
+    """Prefix the names that `get_variable` gives, and say whether it reuses or creates."""
+    refuse_options(
+        regularizer=regularizer,
+        caching_device=caching_device,
+        partitioner=partitioner,
+        custom_getter=custom_getter,
+        constraint=constraint,
+    )
+    outer = _current.scope
+    if isinstance(name_or_scope, VariableScope):
+        base, label = name_or_scope, name_or_scope.name.rpartition("/")[2]
+    elif name_or_scope is None and default_name is None:
+        raise TypeError("If default_name is None then name_or_scope is required.")
+    else:
+        base, label = outer, name_or_scope or default_name or ""
+    named = auxiliary_name_scope and label
+    with name_scope_v1(label, values=values) if named else contextlib.nullcontext("") as unique:
+        if name_or_scope is None:
+            label = unique.rstrip("/").rpartition("/")[2] or label
+        reentered = isinstance(name_or_scope, VariableScope)
+        _current.scope = VariableScope(
+            base.name if reentered else "/".join(filter(None, [base.name, label])),
+            reuse or base.reuse,
+            base.initializer if initializer is None else initializer,
+            dtype or base.dtype,
+            base.use_resource if use_resource is None else use_resource,
+        )
+        try:
+            yield _current.scope
+        finally:
+            _current.scope = outer
+
+
+def get_variable(
+    name: str,
+    shape: Any = None,
+    dtype: Any = None,
+    initializer: Any = None,
+    regularizer: None = None,
+    trainable: bool | None = None,
+    collections: Any = None,
+    caching_device: None = None,
+    partitioner: None = None,
+    validate_shape: bool = True,
+    use_resource: bool | None = None,
+    custom_getter: None = None,
+    constraint: None = None,
+    synchronization: int = 0,
+    aggregation: int = 0,
+) -> Variable:
+    """Create the variable `name` in the current variable scope, or return it if that reuses."""
+    refuse_options(regularizer=regularizer, partitioner=partitioner, custom_getter=custom_getter)
+    scope = _current.scope
+    name = f"{scope.name}/{name}" if scope.name else name
+    store: Any = (
+        _stores.setdefault(get_default_graph(), weakref.WeakValueDictionary())
+        if state.graph
+        else {}
+    )
+    if name in store:
+        found: Variable = store[name]
+        if not scope.reuse:
+            raise ValueError(f"Variable {name} already exists. Did you mean reuse=True?")
+        found.shape.assert_is_compatible_with(shape)
+        if dtype is not None and not dtypes.as_dtype(dtype).is_compatible_with(found.dtype):
+            raise ValueError(f"Variable {name} has dtype {found.dtype.name}, not {dtype!r}.")
+        return found
+    if scope.reuse is True and state.graph:
+        raise ValueError(f"Variable {name} does not exist. Did you mean reuse=AUTO_REUSE?")
+    initializer = scope.initializer if initializer is None else initializer
+    if initializer is None or callable(initializer):
+        if not TensorShape(shape).is_fully_defined():
+            raise ValueError(f"The shape of a new variable ({name}) must be fully defined.")
+        make = (
+            initializer() if isinstance(initializer, type) else initializer or _default_initializer
+        )
+        dims, dtype = TensorShape(shape).as_list(), dtypes.as_dtype(dtype or scope.dtype)
+        initializer = lambda: make(dims, dtype=dtype)  # noqa: E731
+    elif shape is not None:
+        raise ValueError("If initializer is a constant, do not specify shape.")
+    with name_scope_v1(""):
+        variable = store[name] = VariableV1(
+            *(initializer, trainable, collections, validate_shape, caching_device, name),
+            dtype=dtype,
+            constraint=constraint,
+            use_resource=scope.use_resource if use_resource is None else use_resource,
+            synchronization=synchronization,
+            aggregation=aggregation,
+        )
+    return variable

@@ -1,0 +1,96 @@
+"""The settings that programs make before they start: devices, threads, logging, behaviour."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tfcompat import backends
+from tfcompat._graph import graph
+from tfcompat._ops import variables
+
+if TYPE_CHECKING:
+    import logging
+
+
+class PhysicalDevice(NamedTuple):
+    name: str
+    device_type: str
+
+
+class LogicalDevice(NamedTuple):
+    name: str
+    device_type: str
+
+
+_CPU = PhysicalDevice("/physical_device:CPU:0", "CPU")
+_inter_op_threads = 0
+
+
+def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
+    """List the CPU. An accelerator is used only when asked for, so none is ever looked for."""
+    return [_CPU] if device_type in (None, "CPU") else []
+
+
+def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
+    """List the CPU."""
+    return [LogicalDevice("/device:CPU:0", "CPU") for _ in list_physical_devices(device_type)]
+
+
+def get_visible_devices(device_type: str | None = None) -> list[PhysicalDevice]:
+    """List the CPU."""
+    return list_physical_devices(device_type)
+
+
+def set_visible_devices(devices: Any, device_type: str | None = None) -> None:
+    """Accept what is true already: the CPU is visible, and no accelerator is."""
+    devices = [devices] if isinstance(devices, PhysicalDevice) else list(devices)
+    for device in devices:
+        if device != _CPU:
+            raise ValueError(f"Unrecognized device: {device!r}")
+    if device_type == "CPU" and not devices:
+        raise NotImplementedError("tfcompat cannot hide the CPU.")
+
+
+def set_memory_growth(device: Any, enable: bool) -> None:
+    """Fail as TensorFlow does for anything but a GPU from `list_physical_devices`."""
+    raise ValueError(f"Cannot set memory growth on {device!r}, which is not a GPU.")
+
+
+def get_intra_op_parallelism_threads() -> int:
+    """Return `tf.backends.get_threads()`."""
+    return backends.get_threads()
+
+
+def set_intra_op_parallelism_threads(num_threads: int) -> None:
+    """Call `tf.backends.set_threads`."""
+    backends.set_threads(num_threads)
+
+
+def get_inter_op_parallelism_threads() -> int:
+    """Return the bound on how many ops run at once."""
+    return _inter_op_threads
+
+
+def set_inter_op_parallelism_threads(num_threads: int) -> None:
+    """Bound how many ops run at once. tfcompat runs one at a time, within any bound."""
+    global _inter_op_threads
+    _inter_op_threads = num_threads
+
+
+def get_logger() -> logging.Logger:
+    """Return the logger named "tensorflow"."""
+    import logging
+
+    return logging.getLogger("tensorflow")
+
+
+def disable_v2_behavior() -> None:
+    """Build graphs and reference variables from now on, as TensorFlow 1 does."""
+    graph.disable_eager_execution()
+    variables.disable_resource_variables()
+
+
+def enable_v2_behavior() -> None:
+    """Run ops at once, and make resource variables. This is the default."""
+    graph.enable_eager_execution()
+    variables.enable_resource_variables()

@@ -1,0 +1,130 @@
+"""The TensorFlow 1 names that TensorFlow 2 leaves free. Both `tf` and `tf.compat.v1` offer them."""
+
+from typing import TYPE_CHECKING
+
+from tfcompat import _namespace
+from tfcompat._graph.context import get_default_session
+from tfcompat._graph.graph import (
+    GraphKeys,
+    add_to_collection,
+    disable_eager_execution,
+    enable_eager_execution,
+    get_collection,
+    get_default_graph,
+    reset_default_graph,
+)
+from tfcompat._graph.session import InteractiveSession, Session
+from tfcompat._ops.codec import parse_tensor, serialize_tensor
+from tfcompat._ops.elementwise import (
+    ceil,
+    floordiv,
+    floormod,
+    is_finite,
+    is_inf,
+    is_nan,
+    log,
+    log1p,
+    logical_xor,
+)
+from tfcompat._ops.elementwise import floormod as mod
+from tfcompat._ops.files import matching_files, read_file, write_file
+from tfcompat._ops.placeholders import placeholder, placeholder_with_default, sparse_placeholder
+from tfcompat._ops.sparse import SparseTensorValue
+from tfcompat._ops.sparse import reorder as sparse_reorder
+from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
+from tfcompat._ops.variable_scopes import (
+    AUTO_REUSE,
+    get_variable,
+    get_variable_scope,
+    variable_scope,
+)
+from tfcompat._ops.variables import (
+    assign,
+    assign_add,
+    disable_resource_variables,
+    enable_resource_variables,
+    global_variables,
+    global_variables_initializer,
+    local_variables,
+    local_variables_initializer,
+    tables_initializer,
+    trainable_variables,
+    variables_initializer,
+)
+from tfcompat._runtime import disable_v2_behavior, enable_v2_behavior
+from tfcompat._values.shape import Dimension, dimension_value
+
+__all__ = [
+    "AUTO_REUSE",
+    "AttrValue",
+    "ConfigProto",
+    "Dimension",
+    "GPUOptions",
+    "GraphDef",
+    "GraphKeys",
+    "InteractiveSession",
+    "MetaGraphDef",
+    "NameAttrList",
+    "NodeDef",
+    "Session",
+    "SparseTensorValue",
+    "TensorInfo",
+    "add_to_collection",
+    "assign",
+    "assign_add",
+    "ceil",
+    "dimension_value",
+    "disable_eager_execution",
+    "disable_resource_variables",
+    "disable_v2_behavior",
+    "enable_eager_execution",
+    "enable_resource_variables",
+    "enable_v2_behavior",
+    "floordiv",
+    "floormod",
+    "get_collection",
+    "get_default_graph",
+    "get_default_session",
+    "get_variable",
+    "get_variable_scope",
+    "global_variables",
+    "global_variables_initializer",
+    "is_finite",
+    "is_inf",
+    "is_nan",
+    "local_variables",
+    "local_variables_initializer",
+    "log",
+    "log1p",
+    "logical_xor",
+    "matching_files",
+    "mod",
+    "parse_tensor",
+    "placeholder",
+    "placeholder_with_default",
+    "read_file",
+    "reset_default_graph",
+    "serialize_tensor",
+    "sparse_placeholder",
+    "sparse_reorder",
+    "sparse_tensor_to_dense",
+    "tables_initializer",
+    "trainable_variables",
+    "variable_scope",
+    "variables_initializer",
+    "write_file",
+]
+
+if TYPE_CHECKING:
+    from tfcompat._protos import (
+        AttrValue,
+        ConfigProto,
+        GPUOptions,
+        GraphDef,
+        MetaGraphDef,
+        NameAttrList,
+        NodeDef,
+        TensorInfo,
+    )
+
+_namespace.install(__name__, messages=True)

@@ -1,0 +1,66 @@
+"""TensorFlow 1's API: the names that differ from TensorFlow 2's, and all of `tf` besides."""
+
+from typing import TYPE_CHECKING
+
+from tfcompat import _namespace
+from tfcompat._graph.constants import constant_v1 as constant
+from tfcompat._graph.constants import convert_to_tensor_v1 as convert_to_tensor
+from tfcompat._graph.scopes import name_scope_v1 as name_scope
+from tfcompat._ops.indexing import where as where_v2
+from tfcompat._ops.shapes import shape_v1 as shape
+from tfcompat._ops.shapes import size_v1 as size
+from tfcompat._ops.v1_arguments import (
+    argmax,
+    argmin,
+    boolean_mask,
+    expand_dims,
+    ones_like,
+    pad,
+    reduce_all,
+    reduce_any,
+    reduce_max,
+    reduce_mean,
+    reduce_min,
+    reduce_prod,
+    reduce_sum,
+    squeeze,
+    transpose,
+    where,
+    zeros_like,
+)
+from tfcompat._ops.variables import VariableV1 as Variable
+from tfcompat.version import VERSION as __version__
+
+__all__ = [
+    "Variable",
+    "__version__",
+    "argmax",
+    "argmin",
+    "boolean_mask",
+    "constant",
+    "convert_to_tensor",
+    "expand_dims",
+    "name_scope",
+    "ones_like",
+    "pad",
+    "reduce_all",
+    "reduce_any",
+    "reduce_max",
+    "reduce_mean",
+    "reduce_min",
+    "reduce_prod",
+    "reduce_sum",
+    "shape",
+    "size",
+    "squeeze",
+    "transpose",
+    "where",
+    "where_v2",
+    "zeros_like",
+]
+
+if TYPE_CHECKING:
+    from tfcompat import *  # type: ignore[assignment]  # noqa: F403
+    from tfcompat._v1 import *  # noqa: F403
+
+_namespace.extend(__name__, "tfcompat")
