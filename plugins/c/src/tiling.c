@@ -138,7 +138,7 @@ static bool choose_vector_tile(Plan *plan, size_t bytes) {
     size_t size = plan->tile.size;
     if (size > 8 || (size & (size - 1))) return false;
     /* Wide tiles read long runs, which the CPU fetches ahead. */
-    TileKind kind = try_aim(plan, (Aim){2, 256 / size, min_size(2048 / size, MAX_SIDE)});
+    TileKind kind = try_aim(plan, (Aim){2, 256 / size, MAX_SIDE / size});
     if (kind == TILE_SCATTERED) {
         /* Channels may follow one another within the first axes, though not beyond them. */
         size_t rows = first_count(plan, &plan->rows), columns = first_count(plan, &plan->columns);
