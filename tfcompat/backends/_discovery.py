@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,7 +13,10 @@ from tfcompat.plugin import CONTRACT_VERSION, Backend, Hooks
 
 # These have entry points too. Knowing them spares start-up a scan of every distribution.
 BUNDLED = {"c": "tfcompat_c", "numpy": "tfcompat_numpy", "device": "tfcompat_device"}
-NOT_KERNELS = ("tfcompat_backend", "tfcompat_set_threads")
+KERNELS = frozenset(name for name in vars(Hooks) if name.startswith("tfcompat_")) - {
+    "tfcompat_backend",
+    "tfcompat_set_threads",
+}
 
 _registered: dict[str, object] = {}
 
@@ -27,7 +31,7 @@ class Plugin(NamedTuple):
     name: str
     backend: Backend
     implementation: object
-    hooks: dict[str, pluggy.HookImpl]
+    hooks: dict[str, list[pluggy.HookImpl]]
 
 
 class Candidate(NamedTuple):
@@ -71,7 +75,8 @@ def _check(name: str, implementation: object) -> Plugin:
         )
     manager.check_pending()
     callers = manager.get_hookcallers(implementation) or []
-    return Plugin(name, backend, implementation, {c.name: c.get_hookimpls()[0] for c in callers})
+    hooks = {caller.name: caller.get_hookimpls() for caller in callers if caller.has_spec()}
+    return Plugin(name, backend, implementation, hooks)
 
 
 def _bundled(name: str, distribution: str = "tfcompat") -> Candidate:
@@ -116,6 +121,7 @@ def _try(candidate: Candidate) -> Plugin | str:
         return f"{type(error).__name__}: {error}"
 
 
+@functools.cache
 def load_bundled(name: str) -> Plugin | str:
     """The bundled backend `name`, or the reason why it is unavailable."""
     return _try(_bundled(name))
@@ -150,7 +156,7 @@ def installed() -> list[BackendInfo]:
         if isinstance(found, str):
             result.append(BackendInfo(candidate.name, candidate.distribution, "", (), found))
         else:
-            kernels = tuple(sorted(found.hooks.keys() - NOT_KERNELS))
+            kernels = tuple(sorted(found.hooks.keys() & KERNELS))
             summary = found.backend.summary
             result.append(BackendInfo(found.name, candidate.distribution, summary, kernels, None))
     return result

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tfcompat.backends import _discovery
 from tfcompat.backends._discovery import Plugin
-from tfcompat.plugin import Hooks
+from tfcompat.plugin import Hooks, hookimpl
 
 Kernel = Callable[..., Any]
 
@@ -32,7 +35,7 @@ def set_threads(count: int) -> None:
 
 
 def _tell_threads(plugin: Plugin) -> None:
-    if hook := plugin.hooks.get("tfcompat_set_threads"):
+    for hook in plugin.hooks.get("tfcompat_set_threads", ()):
         hook.function(*[_threads for _ in hook.argnames])
 
 
@@ -49,31 +52,46 @@ def _parameters(hook: str) -> tuple[str, ...]:
     return names
 
 
-def _through_pluggy(hook: str, plugins: list[Plugin]) -> Kernel:
+def _through_pluggy(hook: str, plugin: Plugin, fallback: Kernel) -> Kernel:
+    # pluggy reads a hook's argument names from what it wraps.
+    last = functools.wraps(getattr(Hooks(), hook))(lambda *args: fallback(*args))
     manager = _discovery.new_manager()
-    for plugin in reversed(plugins):  # The last to register is called first.
-        manager.register(plugin.implementation, plugin.name)
+    manager.register(plugin.implementation, plugin.name)
+    manager.register(SimpleNamespace(**{hook: hookimpl(last, trylast=True)}), "(fallback)")
     caller, names = getattr(manager.hook, hook), _parameters(hook)
     return lambda *args: caller(**dict(zip(names, args, strict=True)))
 
 
-def _resolve(hook: str, plugins: Iterator[Plugin]) -> Kernel:
-    """One function that asks each of `plugins` in turn, until one does not decline."""
-    plugin = next(plugin for plugin in plugins if hook in plugin.hooks)
-    implementation = plugin.hooks[hook]
-    if implementation.wrapper or implementation.hookwrapper:
-        return _through_pluggy(hook, [plugin, *plugins])
+def _on_host(kernel: Kernel, array_type: type) -> Kernel:
+    return lambda *args: kernel(*[np.asarray(a) if isinstance(a, array_type) else a for a in args])
+
+
+def bind(hook: str, plugin: Plugin, fallback: Kernel) -> Kernel:
+    """One function that asks `plugin`, and `fallback` for what it lacks or declines."""
+    if plugin.backend.array_type is not None:
+        fallback = _on_host(fallback, plugin.backend.array_type)
+    if hook not in plugin.hooks:
+        return fallback
+    implementation, *more = plugin.hooks[hook]
+    if more or implementation.wrapper or implementation.hookwrapper:
+        return _through_pluggy(hook, plugin, fallback)
     function = implementation.function
-    if plugin.name in ("c", "numpy"):  # These take every argument, and never decline.
-        return function
     picks = [_parameters(hook).index(name) for name in implementation.argnames]
-    fallback = _resolve(hook, plugins)
 
     def kernel(*args: Any) -> Any:
         result = function(*[args[index] for index in picks])
         return fallback(*args) if result is None else result
 
     return kernel
+
+
+def _bundled_kernel(hook: str, names: tuple[str, ...]) -> Kernel:
+    """The first of these backends' kernels. They take every argument, and never decline."""
+    for name in names:
+        found = _discovery.load_bundled(name)
+        if isinstance(found, Plugin) and hook in found.hooks:
+            return _enlist(found).hooks[hook][0].function
+    raise _discovery.BackendError(f"No bundled backend has {hook}; reinstall tfcompat.")
 
 
 class Kernels:
@@ -85,12 +103,11 @@ class Kernels:
     def __init__(self, plugin: Plugin) -> None:
         self.plugin = _enlist(plugin)
 
-    def _plugins(self) -> Iterator[Plugin]:
-        yield self.plugin
-        for name in {"numpy": (), "c": ("numpy",)}.get(self.plugin.name, ("c", "numpy")):
-            found = _discovery.load_bundled(name)
-            if isinstance(found, Plugin):
-                yield _enlist(found)
+    def _resolve(self, hook: str) -> Kernel:
+        if self.plugin.name == "numpy":
+            return _bundled_kernel(hook, ("numpy",))
+        host = _bundled_kernel(hook, ("c", "numpy"))
+        return host if self.plugin.name == "c" else bind(hook, self.plugin, host)
 
     if TYPE_CHECKING:
 
@@ -99,11 +116,10 @@ class Kernels:
 
 def _add_kernel(hook: str) -> None:
     name = hook.removeprefix("tfcompat_")
-    resolved = functools.cached_property(lambda self: _resolve(hook, self._plugins()))
+    resolved = functools.cached_property(lambda self: self._resolve(hook))
     resolved.__set_name__(Kernels, name)
     setattr(Kernels, name, resolved)
 
 
-for _hook in vars(Hooks):
-    if _hook.startswith("tfcompat_") and _hook not in _discovery.NOT_KERNELS:
-        _add_kernel(_hook)
+for _hook in _discovery.KERNELS:
+    _add_kernel(_hook)
