@@ -1,0 +1,1 @@
+"""The conformance suite for tfcompat's backends. `tfcompat conformance` runs it."""

@@ -1,0 +1,84 @@
+"""Runs each case on the backend that TFCOMPAT_BACKEND names, or else on every available one.
+
+A case gets a kernel from the `kernel` fixture. The report files it under the first kernel that
+it asks for, or its `operation` mark, and under its `element` or `dtype` parameter.
+"""
+
+import functools
+import os
+
+import pytest
+
+from tfcompat import backends
+from tfcompat.backends import _discovery, _selection
+from tfcompat.backends._kernels import Kernels
+from tfcompat_conformance._witness import Witness
+
+NOT_PROVIDED = "not provided"
+_WITNESSES = pytest.StashKey[dict]()
+_load = functools.cache(_discovery.load)
+
+
+@functools.cache
+def _backend_names():
+    if chosen := os.environ.get("TFCOMPAT_BACKEND", "").strip():
+        return [chosen]
+    return [info.name for info in backends.installed() if info.problem is None]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "operation(name): the row of the report for this case")
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        metafunc.parametrize("backend", _backend_names())
+
+
+@pytest.fixture
+def kernel(request, backend):
+    """`kernel("tfcompat_NAME")` is the backend's own kernel, with positional arguments.
+
+    The case is skipped as not provided unless the backend itself answers each kernel asked for.
+    """
+    node = request.node
+    witnesses = node.stash[_WITNESSES] = {}
+    parameters = node.callspec.params
+    dtype = parameters.get("element", parameters.get("dtype"))
+    node.user_properties.append(("backend", backend))
+    if dtype is not None:
+        node.user_properties.append(("dtype", getattr(dtype, "name", str(dtype))))
+
+    def get(hook):
+        if not witnesses:
+            mark = node.get_closest_marker("operation")
+            row = mark.args[0] if mark else hook.removeprefix("tfcompat_")
+            node.user_properties.append(("operation", row))
+        if hook not in _discovery.KERNELS:
+            raise LookupError(f"The plugin contract has no kernel {hook}.")
+        if hook not in _load(backend).hooks:
+            pytest.skip(NOT_PROVIDED)
+        return witnesses.setdefault(hook, Witness(_load(backend), hook))
+
+    return get
+
+
+@pytest.fixture
+def select(kernel, backend):
+    """`select("tfcompat_NAME", ...)` runs the public API on the backend, watching those kernels."""
+    kernels = Kernels(_load(backend))
+
+    def watch(*hooks):
+        for hook in hooks:
+            setattr(kernels, hook.removeprefix("tfcompat_"), kernel(hook))
+
+    token = _selection._selected.set(kernels)
+    yield watch
+    _selection._selected.reset(token)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    yield
+    if not all(witness.answered for witness in item.stash.get(_WITNESSES, {}).values()):
+        pytest.skip(NOT_PROVIDED)
