@@ -18,10 +18,13 @@ import pluggy
 
 __all__ = [
     "CONTRACT_VERSION",
+    "MISSING",
+    "NO_KIND",
     "Array",
     "Backend",
     "DeviceArray",
     "ElementType",
+    "FeatureKeys",
     "Hooks",
     "Limits",
     "Reason",
@@ -92,8 +95,25 @@ class Limits(NamedTuple):
     """The length of one record."""
 
 
+FeatureKeys: TypeAlias = tuple[tuple[bytes, int], ...]
+"""The features to parse, as (key, kind). No key comes twice. A kind is a field number of the
+Feature message: 1 for bytes (arrays of `object`), 2 for float32 and 3 for int64."""
+
+MISSING = -1
+"""In place of a count: the record lacks the key."""
+NO_KIND = -2
+"""In place of a count: the Feature is there, but holds no list, not even an empty one."""
+
 Reason: TypeAlias = Literal[
-    "malformed", "dtype", "shape", "content_size", "bool", "not_bytes", "fill_limit", "depth_limit"
+    "malformed",
+    "dtype",
+    "shape",
+    "content_size",
+    "bool",
+    "not_bytes",
+    "fill_limit",
+    "depth_limit",
+    "kind",
 ]
 
 
@@ -170,4 +190,60 @@ class Hooks:
         """Return a writable, aligned, C-ordered copy of `array`, which holds no objects.
 
         The core calls this for large arrays only.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_crc32c(self, data: bytes | bytearray | memoryview | Array, crc: int) -> int | None:
+        """Return the unmasked CRC-32C of a C-contiguous buffer's bytes.
+
+        `crc` is the result for the bytes that came before, or 0 if there were none.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_split_records(
+        self, data: bytes | memoryview, limits: Limits
+    ) -> tuple[list[bytes], int] | None:
+        """Return the TFRecords at the start of `data`, and the bytes that they take, framed.
+
+        Stop, without raising, before the first record that is incomplete, fails either of its
+        checksums or is longer than `limits.record_bytes`. The core finds out which it was.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_frame_records(self, records: list[bytes]) -> bytes | None:
+        """Return `records` as a TFRecord file holds them, each with its length and checksums."""
+
+    @_hookspec(firstresult=True)
+    def tfcompat_parse_examples(
+        self, records: list[bytes], features: FeatureKeys
+    ) -> list[tuple[Array, Array]] | None:
+        """Read features from Examples, or from the contexts of SequenceExamples.
+
+        Return (values, counts) for each feature: two new 1-D arrays, of the values of all records
+        in order, and of how many each record gave (int64), or `MISSING` or `NO_KIND`. The rules
+        are in docs/formats.md. Raise `Rejected` for the first record that has a fault, and within
+        it for its outline first, then for each of `features` in turn:
+
+        - ("malformed", record): `records[record]` breaks those rules.
+        - ("kind", record, feature, found): it holds `features[feature]` as the kind `found`.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_parse_feature_lists(
+        self, records: list[bytes], features: FeatureKeys
+    ) -> list[tuple[Array, Array, Array]] | None:
+        """Read feature lists from SequenceExamples.
+
+        Return (values, counts, steps) for each. `steps` is how many Features each record's list
+        has (int64), or `MISSING`. `counts` has an entry for each such Feature, and is otherwise,
+        like `values` and the errors, as for `tfcompat_parse_examples`.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_pack_numbers(self, values: Any, limits: Limits) -> Array | Literal[False] | None:
+        """Return nested lists and tuples of Python numbers as a new int64 or float64 array.
+
+        Return False unless the nest is rectangular, not empty and at most `limits.rank` deep, and
+        its leaves are all floats or all ints that fit int64. Subclasses, `bool` among them, count
+        as neither numbers nor lists. The core has a general, slower way for the rest.
         """

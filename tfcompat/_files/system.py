@@ -190,6 +190,14 @@ def open_binary(path: Any, mode: str = "rb") -> IO[bytes]:
         return system_of(name).open(name, mode)
 
 
+def open_stream(path: str, mode: str = "rb") -> IO[bytes]:
+    """Like `open_binary`, for callers with their own buffer: reads and writes may be short."""
+    if is_url(path):
+        return open_binary(path, mode)
+    with translated(path):
+        return open(path, mode, buffering=0)
+
+
 def read_bytes(path: Any) -> bytes:
     with translated(as_path(path)), open_binary(path) as file:
         return file.read()

@@ -5,6 +5,7 @@ Importing a module enters its ops in the table. Those that every tensor needs ar
 
 from tfcompat._ops import (
     codec,
+    examples,
     files,
     layout,
     operators,
@@ -17,6 +18,7 @@ from tfcompat._ops import (
 
 __all__ = [
     "codec",
+    "examples",
     "files",
     "layout",
     "operators",

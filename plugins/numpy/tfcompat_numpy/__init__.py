@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from tfcompat.plugin import Array, Backend, ElementType, Limits, hookimpl
-from tfcompat_numpy import _tensor
+from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, hookimpl
+from tfcompat_numpy import _examples, _records, _tensor
 
 
 @hookimpl
@@ -37,3 +37,32 @@ def tfcompat_linearize(array: Array, minor_to_major: tuple[int, ...]) -> Array:
 @hookimpl
 def tfcompat_copy(array: Array) -> Array:
     return _tensor.as_bits(array).copy().view(array.dtype)
+
+
+@hookimpl
+def tfcompat_crc32c(data: bytes | bytearray | memoryview | Array, crc: int) -> int:
+    return _records.crc32c(data, crc)
+
+
+@hookimpl
+def tfcompat_split_records(data: bytes | memoryview, limits: Limits) -> tuple[list[bytes], int]:
+    return _records.split(bytes(data), limits.record_bytes)
+
+
+@hookimpl
+def tfcompat_frame_records(records: list[bytes]) -> bytes:
+    return _records.frame(records)
+
+
+@hookimpl
+def tfcompat_parse_examples(
+    records: list[bytes], features: FeatureKeys
+) -> list[tuple[Array, Array]]:
+    return [column[:2] for column in _examples.parse(records, features, _examples.FEATURES)]
+
+
+@hookimpl
+def tfcompat_parse_feature_lists(
+    records: list[bytes], features: FeatureKeys
+) -> list[tuple[Array, Array, Array]]:
+    return _examples.parse(records, features, _examples.FEATURE_LISTS)

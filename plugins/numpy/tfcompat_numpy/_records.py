@@ -1,0 +1,65 @@
+"""CRC-32C, and the framing of TFRecords."""
+
+from __future__ import annotations
+
+import functools
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+_HEADER = struct.Struct("<QI")
+_FOOTER = struct.Struct("<I")
+_PIECE_BYTES = 1 << 18
+
+
+@functools.cache
+def _extend() -> Callable[[int, bytes], int]:
+    import google_crc32c
+
+    extend: Callable[[int, bytes], int] = google_crc32c.extend
+    return extend
+
+
+def crc32c(data: Any, crc: int) -> int:
+    extend = _extend()
+    if type(data) is bytes:
+        return extend(crc, data)
+    # The library takes only `bytes`, so copy a piece at a time.
+    octets = (data if isinstance(data, np.ndarray) else np.asarray(data)).reshape(-1).view(np.uint8)
+    for start in range(0, len(octets), _PIECE_BYTES):
+        crc = extend(crc, octets[start : start + _PIECE_BYTES].tobytes())
+    return crc
+
+
+def _mask(crc: int) -> int:
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+
+
+def split(data: bytes, most_bytes: int) -> tuple[list[bytes], int]:
+    extend = _extend()
+    records = []
+    pos = 0
+    while pos + 16 <= len(data):
+        length, check = _HEADER.unpack_from(data, pos)
+        end = pos + 12 + length
+        if length > most_bytes or end + 4 > len(data):
+            break
+        record = data[pos + 12 : end]
+        if check != _mask(extend(0, data[pos : pos + 8])):
+            break
+        if _FOOTER.unpack_from(data, end)[0] != _mask(extend(0, record)):
+            break
+        records.append(record)
+        pos = end + 4
+    return records, pos
+
+
+def frame(records: list[bytes]) -> bytes:
+    extend = _extend()
+    pieces: list[bytes] = []
+    for record in records:
+        header = _HEADER.pack(len(record), _mask(extend(0, len(record).to_bytes(8, "little"))))
+        pieces += header, record, _FOOTER.pack(_mask(extend(0, record)))
+    return b"".join(pieces)

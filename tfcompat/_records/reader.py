@@ -1,0 +1,236 @@
+"""Reads TFRecord files, a buffer-full at a time, and says where they are damaged."""
+
+from __future__ import annotations
+
+import io
+import os
+import stat
+import warnings
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from tfcompat import errors, limits
+from tfcompat._files import system
+from tfcompat._records import compression, framing
+from tfcompat._records.framing import FOOTER_BYTES, HEADER_BYTES
+from tfcompat.backends._selection import kernels
+
+# Small enough that a buffer and the records cut from it stay in the CPU's cache.
+_BUFFER_BYTES = 256 << 10
+# From this length, a record is cheaper to read by itself than to copy out of a buffer.
+_LARGE_BYTES = 32 << 10
+_PIECE_BYTES = 16 << 20
+
+
+def _compression_name(compression_type: Any, path: str) -> str:
+    name = os.fsdecode(compression_type or "")
+    if name in ("", "GZIP", "ZLIB", "NONE"):
+        return name.replace("NONE", "")
+    error = errors.UnimplementedError if name == "SNAPPY" else errors.InvalidArgumentError
+    raise error(
+        None, None, f'Cannot read {path} with compression_type={name!r}. Use "GZIP", "ZLIB" or "".'
+    )
+
+
+class RecordReader:
+    """An open TFRecord file. Reading may go on after its end, if the file has grown since."""
+
+    def __init__(self, path: Any, compression_type: Any = "", buffer_size: int | None = None):
+        self.path = system.as_path(path)
+        self._compression = _compression_name(compression_type, self.path)
+        if buffer_size is not None and buffer_size < 0:
+            raise errors.InvalidArgumentError(
+                None, None, f"`buffer_size` must be >= 0, not {buffer_size}."
+            )
+        self._buffer_size = min(max(buffer_size or _BUFFER_BYTES, 4 << 10), _BUFFER_BYTES)
+        self._file = system.open_stream(self.path)
+        self._inflater = None
+        if self._compression:
+            rewind = (lambda: self._file.seek(0)) if self._file.seekable() else None
+            wbits = compression.window_bits(self._compression)
+            self._inflater = compression.Inflater(self._read_file, rewind, wbits)
+        self._start = b""  # The file's first bytes, to recognize a wrong compression_type.
+        self._pending = b""  # What has been read past the last record that was returned.
+        self._number = self._offset = 0  # Of the next record.
+
+    def close(self) -> None:
+        self._file.close()
+
+    def read(self) -> list[bytes]:
+        """Return the next records; none only at the end of the file."""
+        try:
+            return self._read_records()
+        except OSError as error:
+            raise system.translate(error, self.path) from error
+        except zlib.error as error:
+            raise self._damage("corrupted record", f"it does not inflate ({error})") from None
+
+    def _read_file(self, size: int) -> bytes:
+        data = self._file.read(size)
+        if len(self._start) < HEADER_BYTES:
+            self._start += data[:HEADER_BYTES]
+        return data
+
+    def _read_bytes(self, size: int) -> bytes:
+        return self._inflater.read(size) if self._inflater else self._read_file(size)
+
+    def _read_records(self) -> list[bytes]:
+        while True:
+            records: list[bytes]
+            records, used = kernels().split_records(self._pending, limits._current)
+            if records:
+                self._pending = self._pending[used:]
+                self._number += len(records)
+                self._offset += used
+                return records
+            length = self._next_length()
+            if length is not None and length >= _LARGE_BYTES:
+                return [self._read_large(length)]
+            more = self._read_bytes(self._buffer_size)
+            if not more and length is not None:
+                raise self._truncated(length, len(self._pending) - HEADER_BYTES)
+            if not more:
+                self._warn_if_cut()
+                return []
+            self._pending += more
+
+    def _next_length(self) -> int | None:
+        """The length of the record that the kernel stopped at, unless that is damaged."""
+        if len(self._pending) < HEADER_BYTES:
+            return None
+        length = framing.declared_length(self._pending)
+        if length is None:
+            raise self._damage("corrupted record", "its length does not match its checksum")
+        if length > limits._current.record_bytes:
+            self._check_room(length)
+            limit = limits._describe("record_bytes")[:-1]
+            raise self._damage("oversized record", f"it declares {length} bytes, over {limit}")
+        if len(self._pending) >= HEADER_BYTES + length + FOOTER_BYTES:
+            raise self._damage("corrupted record", "its data does not match its checksum")
+        return length
+
+    def _check_room(self, length: int) -> bool:
+        """Refuse a record that the file is too short for. Return whether its size is known."""
+        size = None if self._inflater else _size(self._file)
+        if size is not None and size - self._offset < HEADER_BYTES + length + FOOTER_BYTES:
+            raise self._truncated(length, size - self._offset - HEADER_BYTES)
+        return size is not None
+
+    def _read_large(self, length: int) -> bytes:
+        """Read one record, and the next header, with no copy where that can be avoided."""
+        if len(self._pending) > HEADER_BYTES or self._inflater or not self._check_room(length):
+            self._gather(length)
+            rest = self._pending[HEADER_BYTES + length :]
+            record = self._pending[HEADER_BYTES : HEADER_BYTES + length]
+        else:
+            record = self._file.read(length)
+            rest = self._file.read(FOOTER_BYTES + HEADER_BYTES)
+        if rest[:FOOTER_BYTES] != framing.checksum(record) or len(record) < length:
+            self._pending = self._pending[:HEADER_BYTES] + record + rest
+            if len(record) + len(rest) < length + FOOTER_BYTES or len(record) < length:
+                return self._read_large(length)  # The read was short.
+            raise self._damage("corrupted record", "its data does not match its checksum")
+        self._pending = rest[FOOTER_BYTES:]
+        self._number += 1
+        self._offset += HEADER_BYTES + length + FOOTER_BYTES
+        return record
+
+    def _gather(self, length: int) -> None:
+        """Read to the end of a record. Memory grows only as its bytes really arrive."""
+        self._check_room(length)
+        pieces = [self._pending]
+        lacking = HEADER_BYTES + length + FOOTER_BYTES - len(self._pending)
+        try:
+            while lacking > 0:
+                pieces.append(self._read_bytes(min(lacking + HEADER_BYTES, _PIECE_BYTES)))
+                if not pieces[-1]:
+                    raise self._truncated(length, length + FOOTER_BYTES - lacking)
+                lacking -= len(pieces[-1])
+        finally:
+            self._pending = b"".join(pieces)
+
+    def _truncated(self, length: int, left: int) -> errors.OpError:
+        cause = f"it needs {length + FOOTER_BYTES} more bytes, but the file has only {left}"
+        return self._damage("truncated record", cause)
+
+    def _damage(self, what: str, cause: str) -> errors.OpError:
+        inflated = " of the inflated data" if self._inflater else ""
+        return errors.DataLossError(
+            None,
+            None,
+            f"{self.path}: {what} at {self._offset} (record {self._number}, byte offset "
+            f"{self._offset}{inflated}): {cause}.{self._hint()}",
+        )
+
+    def _hint(self) -> str:
+        found = compression.recognize(self._start)
+        if self._number or found == self._compression:
+            return ""
+        if found is None:
+            return " Is this a TFRecord file?"
+        state = f"{found}-compressed" if found else "not compressed"
+        return f' The file is {state}: read it with compression_type="{found}".'
+
+    def _warn_if_cut(self) -> None:
+        if self._pending:
+            where = f"inside the header of record {self._number}, at byte offset {self._offset}"
+        elif self._inflater and self._inflater.is_cut:
+            where = f"after {self._number} records, before the end of its compressed stream"
+        else:
+            return
+        message = f"{self.path} ends {where}. It may be cut short.{self._hint()}"
+        warnings.warn(message, RuntimeWarning, stacklevel=4)
+
+
+def _size(file: Any) -> int | None:
+    """The present size of a local file or of a remote one that tells it. Pipes have none."""
+    if not isinstance(file, io.FileIO):
+        size: int | None = getattr(file, "size", None)
+        return size
+    status = os.fstat(file.fileno())
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def read_chunks(
+    path: Any, compression_type: Any = "", buffer_size: int | None = None
+) -> Iterator[list[bytes]]:
+    """Yield the records of a file or URL, in non-empty lists. An error follows all before it."""
+    reader = RecordReader(path, compression_type, buffer_size)
+    try:
+        while records := reader.read():
+            yield records
+    finally:
+        reader.close()
+
+
+class tf_record_iterator:
+    """Iterates over the records of a TFRecord file, as bytes.
+
+    `options` is a TFRecordOptions or a compression type. After the last record, or a truncated
+    one, `next` may be called again, and finds what has been written since.
+    """
+
+    def __init__(self, path: Any, options: Any = None) -> None:
+        self._records: Iterator[bytes] = iter(())
+        self._reader: RecordReader | None = None
+        kind = compression.TFRecordOptions.get_compression_type_string(options)
+        self._reader = RecordReader(path, kind)
+
+    def __iter__(self) -> tf_record_iterator:
+        return self
+
+    def __next__(self) -> bytes:
+        record = next(self._records, None)
+        if record is None:
+            self._records = iter(self._reader.read() if self._reader else ())
+            return next(self._records)
+        return record
+
+    def close(self) -> None:
+        self._records = iter(())
+        if getattr(self, "_reader", None) and self._reader:
+            self._reader.close()
+            self._reader = None
+
+    __del__ = close
