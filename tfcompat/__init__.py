@@ -257,6 +257,7 @@ if TYPE_CHECKING:
     from tfcompat import limits as limits
     from tfcompat import math as math
     from tfcompat import nest as nest
+    from tfcompat import python_io as python_io
     from tfcompat import ragged as ragged
     from tfcompat import raw_ops as raw_ops
     from tfcompat import saved_model as saved_model

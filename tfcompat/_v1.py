@@ -51,6 +51,15 @@ from tfcompat._ops.variables import (
     trainable_variables,
     variables_initializer,
 )
+from tfcompat._records.features import (
+    FixedLenFeature,
+    FixedLenSequenceFeature,
+    SparseFeature,
+    VarLenFeature,
+)
+from tfcompat._records.parsing import parse_example_v1 as parse_example
+from tfcompat._records.parsing import parse_single_example_v1 as parse_single_example
+from tfcompat._records.parsing import parse_single_sequence_example
 from tfcompat._runtime import disable_v2_behavior, enable_v2_behavior
 from tfcompat._values.shape import Dimension, dimension_value
 
@@ -59,6 +68,8 @@ __all__ = [
     "AttrValue",
     "ConfigProto",
     "Dimension",
+    "FixedLenFeature",
+    "FixedLenSequenceFeature",
     "GPUOptions",
     "GraphDef",
     "GraphKeys",
@@ -67,8 +78,10 @@ __all__ = [
     "NameAttrList",
     "NodeDef",
     "Session",
+    "SparseFeature",
     "SparseTensorValue",
     "TensorInfo",
+    "VarLenFeature",
     "add_to_collection",
     "assign",
     "assign_add",
@@ -99,6 +112,9 @@ __all__ = [
     "logical_xor",
     "matching_files",
     "mod",
+    "parse_example",
+    "parse_single_example",
+    "parse_single_sequence_example",
     "parse_tensor",
     "placeholder",
     "placeholder_with_default",

@@ -5,15 +5,44 @@ from tfcompat._models.graph_files import write_graph
 from tfcompat._ops.codec import parse_tensor, serialize_tensor
 from tfcompat._ops.files import matching_files, read_file, write_file
 from tfcompat._protos.delimited import parse_delimited, write_delimited
+from tfcompat._records.compression import TFRecordCompressionType, TFRecordOptions
+from tfcompat._records.features import (
+    FixedLenFeature,
+    FixedLenSequenceFeature,
+    RaggedFeature,
+    SparseFeature,
+    VarLenFeature,
+)
+from tfcompat._records.parsing import (
+    parse_example,
+    parse_sequence_example,
+    parse_single_example,
+    parse_single_sequence_example,
+)
+from tfcompat._records.reader import tf_record_iterator
+from tfcompat._records.writer import TFRecordWriter
 from tfcompat.io import gfile
 
 __all__ = [
+    "FixedLenFeature",
+    "FixedLenSequenceFeature",
+    "RaggedFeature",
+    "SparseFeature",
+    "TFRecordCompressionType",
+    "TFRecordOptions",
+    "TFRecordWriter",
+    "VarLenFeature",
     "gfile",
     "matching_files",
     "parse_delimited",
+    "parse_example",
+    "parse_sequence_example",
+    "parse_single_example",
+    "parse_single_sequence_example",
     "parse_tensor",
     "read_file",
     "serialize_tensor",
+    "tf_record_iterator",
     "write_delimited",
     "write_file",
     "write_graph",

@@ -1,0 +1,14 @@
+"""`tf.io` with TensorFlow 1's order of arguments."""
+
+from typing import TYPE_CHECKING
+
+from tfcompat import _namespace
+from tfcompat._records.parsing import parse_example_v1 as parse_example
+from tfcompat._records.parsing import parse_single_example_v1 as parse_single_example
+
+__all__ = ["parse_example", "parse_single_example"]
+
+if TYPE_CHECKING:
+    from tfcompat.io import *  # type: ignore[assignment]  # noqa: F403
+
+_namespace.extend(__name__, "tfcompat.io")
