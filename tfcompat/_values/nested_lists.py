@@ -15,6 +15,7 @@ from tfcompat import limits
 from tfcompat._values import dtypes
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import Tensor, TensorLike
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 _PLAIN = frozenset([list, tuple])
@@ -50,6 +51,8 @@ class Leaves(NamedTuple):
     types: set[type]
     """The types of all the scalars, those inside arrays included."""
     first: type | None
+    packed: Array | None = None
+    """The whole as int64 or float64, if a kernel could pack it. `items` is then a view on it."""
 
     @property
     def kinds(self) -> set[str]:
@@ -57,10 +60,17 @@ class Leaves(NamedTuple):
 
     def numbers(self, dtype: Any = None) -> Array:
         """The items as one array of `dtype`, or of the type that NumPy infers."""
-        return np.array(self.items, dtype).reshape(self.shape)
+        if self.packed is not None and (dtype is None or dtype == np.float64):
+            return np.asarray(self.packed, dtype).reshape(self.shape)
+        # NumPy checks the range of Python numbers, but not of an array's.
+        items = self.items if self.packed is None else self.packed.ravel().tolist()
+        return np.array(items, dtype).reshape(self.shape)
 
     def integers(self, code: str) -> Array | None:
         """Python ints as an array of a `struct` type, or None if they do not all fit."""
+        if self.packed is not None and code != "Q":
+            array = self.packed.astype(f"i{struct.calcsize(code)}", copy=False)
+            return None if np.count_nonzero(array != self.packed) else array.reshape(self.shape)
         try:  # Twice as fast as NumPy, and checks the range on the way.
             data = struct.pack(f"={len(self.items)}{code}", *self.items)
         except struct.error:
@@ -123,6 +133,11 @@ def _of_arrays(items: Sequence[Any], outer: list[int]) -> Leaves:
 
 def take_apart(value: Any) -> Leaves:
     """Find the leaves of a scalar or of nested sequences. Raises ValueError unless rectangular."""
+    if type(value) in _PLAIN:
+        packed = kernels().pack_numbers(value, limits._current)
+        if packed is not False:
+            cls = int if packed.dtype.kind == "i" else float
+            return Leaves(packed.ravel().data, packed.shape, {cls}, cls, packed)
     shape = _outer_shape(value)
     level: Sequence[Any] = [value]
     for length in shape:

@@ -43,6 +43,15 @@ static bool has_avx2(void) {
     return cpuid(0).eax >= 7 && has_all(cpuid(1).ecx, POPCNT | OSXSAVE | AVX) &&
            has_all(saved_registers(), XMM_AND_YMM) && has_all(cpuid(7).ebx, BMI1 | AVX2);
 }
+
+bool cpu_has_crc32c(void) { return has_all(cpuid(1).ecx, 1 << 20); /* SSE4.2 */ }
+#elif defined(__ARM_FEATURE_CRC32) || defined(_M_ARM64)
+bool cpu_has_crc32c(void) { return true; }
+#elif defined(ARCH_ARM64) && defined(__linux__)
+#include <sys/auxv.h>
+bool cpu_has_crc32c(void) { return getauxval(AT_HWCAP) & 1 << 7; /* HWCAP_CRC32 */ }
+#else
+bool cpu_has_crc32c(void) { return false; }
 #endif
 
 /* Each level needs those before it. */

@@ -58,3 +58,32 @@ PyObject *new_bytes(size_t size, uint8_t **data) {
     prefer_huge_pages(*data, size);
     return bytes;
 }
+
+bool borrow_bytes(PyObject *bytes, Reader *data) {
+    char *start;
+    Py_ssize_t size;
+    if (PyBytes_AsStringAndSize(bytes, &start, &size) < 0) return false;
+    *data = (Reader){(uint8_t *)start, (uint8_t *)start + size};
+    return true;
+}
+
+bool borrow_strings(PyObject *list, Strings *strings) {
+    *strings = (Strings){.owner = PySequence_Tuple(list)};
+    if (!strings->owner) return false;
+    strings->count = (size_t)PyTuple_Size(strings->owner);
+    strings->items = PyMem_New(Reader, strings->count);
+    bool ok = strings->items || PyErr_NoMemory();
+    for (size_t i = 0; ok && i < strings->count; i++) {
+        Reader *item = &strings->items[i];
+        ok = borrow_bytes(PyTuple_GetItem(strings->owner, (Py_ssize_t)i), item);
+        /* One string may be listed many times. The bound leaves room to add a frame to each. */
+        if (ok && (strings->bytes += remaining(*item)) > PY_SSIZE_T_MAX / 2) ok = PyErr_NoMemory();
+    }
+    if (!ok) release_strings(strings);
+    return ok;
+}
+
+void release_strings(Strings *strings) {
+    PyMem_Free(strings->items);
+    Py_DECREF(strings->owner);
+}

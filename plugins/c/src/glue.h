@@ -7,8 +7,10 @@
 #include <Python.h>
 
 #include "transpose.h"
+#include "wire.h"
 
-extern PyMethodDef tensor_functions[], layout_functions[];
+extern PyMethodDef tensor_functions[], layout_functions[], record_functions[], example_functions[],
+    list_functions[];
 
 /* A table entry for a function that takes (module, args, count). */
 #define FAST_FUNCTION(name) {#name, (PyCFunction)(void (*)(void))py_##name, METH_FASTCALL, NULL}
@@ -36,9 +38,26 @@ static inline void restore_gil(PyThreadState *saved) {
 /* Returns a bytes object for the caller to fill in, through `data`. */
 PyObject *new_bytes(size_t size, uint8_t **data);
 
+static inline PyObject *bytes_from(Reader data) {
+    return PyBytes_FromStringAndSize((const char *)data.pos, data.end - data.pos);
+}
+
+/* Points `data` at the content of a bytes object. */
+bool borrow_bytes(PyObject *bytes, Reader *data);
+
+/* The contents of a list of bytes. They outlive any change to the list, so need no GIL. */
+typedef struct {
+    PyObject *owner;
+    Reader *items;
+    size_t count, bytes;
+} Strings;
+
+bool borrow_strings(PyObject *list, Strings *strings);
+void release_strings(Strings *strings);
+
 /* NumPy arrays, from glue_numpy.c. */
 
-extern PyObject *uint8_dtype;
+extern PyObject *uint8_dtype, *int64_dtype, *float32_dtype, *float64_dtype, *object_dtype;
 
 bool numpy_init(void);
 

@@ -29,7 +29,7 @@ typedef int SetBase(PyObject *array, PyObject *stolen_base);
 
 static void **api;
 static PyObject *itemsize_name, *hasobject_name;
-PyObject *uint8_dtype;
+PyObject *uint8_dtype, *int64_dtype, *float32_dtype, *float64_dtype, *object_dtype;
 
 static PyObject *import_api(void) {
     PyObject *module = PyImport_ImportModule("numpy._core._multiarray_umath");
@@ -41,6 +41,10 @@ static PyObject *import_api(void) {
     capsule = module ? PyObject_GetAttrString(module, "_ARRAY_API") : NULL;
     Py_XDECREF(module);
     return capsule;
+}
+
+static PyObject *dtype_named(const char *name) {
+    return PyObject_CallFunction(api[DTYPE_TYPE], "s", name);
 }
 
 bool numpy_init(void) {
@@ -57,7 +61,9 @@ bool numpy_init(void) {
     }
     return (itemsize_name = PyUnicode_InternFromString("itemsize")) &&
            (hasobject_name = PyUnicode_InternFromString("hasobject")) &&
-           (uint8_dtype = PyObject_CallFunction(api[DTYPE_TYPE], "s", "uint8"));
+           (uint8_dtype = dtype_named("uint8")) && (int64_dtype = dtype_named("int64")) &&
+           (float32_dtype = dtype_named("float32")) && (float64_dtype = dtype_named("float64")) &&
+           (object_dtype = dtype_named("object"));
 }
 
 static bool expect_type(PyObject *object, PyTypeObject *type) {

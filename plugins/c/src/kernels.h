@@ -52,6 +52,9 @@ extern const Kernels portable_kernels, ssse3_kernels, avx2_kernels, neon_kernels
 /* The tables that this CPU can run, from index 0 (portable) to the best, then NULL. */
 const Kernels *available_kernels(size_t index);
 
+/* Whether the CPU has an instruction for CRC-32C. */
+bool cpu_has_crc32c(void);
+
 /* The table in use: portable, until another is chosen. */
 const Kernels *kernels(void);
 void use_kernels(const Kernels *table);

@@ -1,5 +1,7 @@
 /* tfcompat_c._native: the settings, and the functions of each format. */
 #include "glue.h"
+
+#include "crc32c.h"
 #include "kernels.h"
 #include "threads.h"
 
@@ -54,7 +56,8 @@ static PyMethodDef setting_functions[] = {
     {NULL, NULL, 0, NULL},
 };
 
-static PyMethodDef *const formats[] = {tensor_functions, layout_functions};
+static PyMethodDef *const formats[] = {tensor_functions, layout_functions, record_functions,
+                                       example_functions, list_functions};
 
 static PyModuleDef definition = {
     PyModuleDef_HEAD_INIT,
@@ -65,6 +68,7 @@ static PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__native(void) {
     if (!glue_init()) return NULL;
+    crc32c_init();
     use_kernels(available_kernels(count_levels() - 1));
     PyObject *module = PyModule_Create(&definition);
     for (size_t i = 0; module && i < COUNT_OF(formats); i++)

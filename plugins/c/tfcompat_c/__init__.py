@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from typing import Any, Literal
 
-from tfcompat.plugin import Array, Backend, ElementType, Limits, hookimpl
+from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, hookimpl
 
 try:
     import tfcompat_c._native as _native
@@ -54,3 +55,37 @@ def tfcompat_linearize(array: Array, minor_to_major: tuple[int, ...]) -> Array:
 @hookimpl
 def tfcompat_copy(array: Array) -> Array:
     return _native.copy(array)
+
+
+@hookimpl
+def tfcompat_crc32c(data: bytes | bytearray | memoryview | Array, crc: int) -> int:
+    return _native.crc32c(data, crc)
+
+
+@hookimpl
+def tfcompat_split_records(data: bytes | memoryview, limits: Limits) -> tuple[list[bytes], int]:
+    return _native.split_records(data, limits)
+
+
+@hookimpl
+def tfcompat_frame_records(records: list[bytes]) -> bytes:
+    return _native.frame_records(records)
+
+
+@hookimpl
+def tfcompat_parse_examples(
+    records: list[bytes], features: FeatureKeys
+) -> list[tuple[Array, Array]]:
+    return _native.parse_examples(records, features)
+
+
+@hookimpl
+def tfcompat_parse_feature_lists(
+    records: list[bytes], features: FeatureKeys
+) -> list[tuple[Array, Array, Array]]:
+    return _native.parse_feature_lists(records, features)
+
+
+@hookimpl
+def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
+    return _native.pack_numbers(values, limits)

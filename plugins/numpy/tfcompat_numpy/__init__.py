@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any, Literal
+
 import numpy as np
 
 from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, hookimpl
-from tfcompat_numpy import _examples, _records, _tensor
+from tfcompat_numpy import _examples, _lists, _records, _tensor
 
 
 @hookimpl
@@ -66,3 +68,8 @@ def tfcompat_parse_feature_lists(
     records: list[bytes], features: FeatureKeys
 ) -> list[tuple[Array, Array, Array]]:
     return _examples.parse(records, features, _examples.FEATURE_LISTS)
+
+
+@hookimpl
+def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
+    return _lists.pack(values, limits.rank)

@@ -20,6 +20,7 @@ def _fields(data: bytes) -> Iterator[tuple[int, bytes]]:
     pos, end = 0, len(data)
     while pos < end:
         tag, start = read_varint(data, pos, end, 5)
+        tag &= 2**32 - 1
         wire_type = tag & 7
         if wire_type == LEN:
             size, start = read_varint(data, start, end, 5)
@@ -30,7 +31,7 @@ def _fields(data: bytes) -> Iterator[tuple[int, bytes]]:
             pos = start + WIDTHS[wire_type]
         else:
             raise Rejected("malformed")
-        if pos > end or not 8 <= tag < 2**32:
+        if pos > end or tag >> 3 == 0:
             raise Rejected("malformed")
         yield tag, data[start:pos]
 

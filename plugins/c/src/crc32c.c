@@ -1,0 +1,116 @@
+#include "crc32c.h"
+#include "kernels.h"
+
+/* A register holds a polynomial over GF(2), with x^0 in its top bit. */
+static const uint32_t POLYNOMIAL = 0x82f63b78, ONE = 0x80000000;
+
+static uint32_t times_x(uint32_t a) { return a >> 1 ^ (a & 1 ? POLYNOMIAL : 0); }
+
+/* [i][b] is the register after the byte b and then i zero bytes. */
+static uint32_t slices[8][256];
+
+static uint32_t update_portable(uint32_t crc, const uint8_t *data, size_t size) {
+    for (; size >= 8; data += 8, size -= 8) {
+        uint64_t word = load64(data) ^ crc;
+        crc = 0;
+        UNROLL
+        for (int i = 0; i < 8; i++) crc ^= slices[7 - i][word >> 8 * i & 0xff];
+    }
+    for (; size; size--) crc = crc >> 8 ^ slices[0][(crc ^ *data++) & 0xff];
+    return crc;
+}
+
+static void fill_slices(void) {
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        slices[0][byte] = byte;
+        for (int bit = 0; bit < 8; bit++) slices[0][byte] = times_x(slices[0][byte]);
+    }
+    for (int i = 1; i < 8; i++)
+        for (int byte = 0; byte < 256; byte++)
+            slices[i][byte] = slices[i - 1][byte] >> 8 ^ slices[0][slices[i - 1][byte] & 0xff];
+}
+
+#if defined(ARCH_X86_64)
+#include <nmmintrin.h>
+#define STEP_8(crc, word) _mm_crc32_u64(crc, word)
+#define STEP_1(crc, byte) _mm_crc32_u8((uint32_t)(crc), byte)
+#define TARGET "sse4.2"
+#elif defined(ARCH_ARM64) && defined(__clang__)
+#define STEP_8(crc, word) __builtin_arm_crc32cd((uint32_t)(crc), word)
+#define STEP_1(crc, byte) __builtin_arm_crc32cb((uint32_t)(crc), byte)
+#define TARGET "crc"
+#elif defined(ARCH_ARM64)
+#ifndef _MSC_VER
+#include <arm_acle.h>
+#endif
+#define STEP_8(crc, word) __crc32cd((uint32_t)(crc), word)
+#define STEP_1(crc, byte) __crc32cb((uint32_t)(crc), byte)
+#define TARGET "+crc"
+#endif
+
+#ifdef TARGET
+#if defined(_MSC_VER) && !defined(__clang__)
+#define HARDWARE
+#else
+#define HARDWARE __attribute__((target(TARGET)))
+#endif
+
+/* The instruction takes three cycles, but one can start in each. So three blocks are summed side
+   by side, and joined by moving each sum past the blocks that follow it. */
+static const size_t BLOCK_BYTES[] = {4096, 256};
+
+/* For each block size, and each byte of a register: what it becomes after a block of zeros. */
+static uint32_t shifts[COUNT_OF(BLOCK_BYTES)][4][256];
+static bool has_hardware;
+
+static void fill_shifts(uint32_t table[4][256], size_t block) {
+    uint32_t power = ONE;
+    for (; block; block--) power = power >> 8 ^ slices[0][power & 0xff];
+    for (int bit = 31; bit >= 0; bit--, power = times_x(power))
+        table[bit / 8][1 << bit % 8] = power;
+    for (int i = 0; i < 4; i++)
+        for (int byte = 1; byte < 256; byte++)
+            table[i][byte] = table[i][byte & (byte - 1)] ^ table[i][byte & -byte];
+}
+
+static inline uint32_t shift(uint32_t table[4][256], uint64_t crc) {
+    return table[0][crc & 0xff] ^ table[1][crc >> 8 & 0xff] ^ table[2][crc >> 16 & 0xff] ^
+           table[3][crc >> 24 & 0xff];
+}
+
+HARDWARE static uint32_t update_hardware(uint64_t crc, const uint8_t *data, size_t size) {
+    UNROLL
+    for (size_t level = 0; level < COUNT_OF(BLOCK_BYTES); level++) {
+        size_t block = BLOCK_BYTES[level];
+        for (; size >= 3 * block; data += 3 * block, size -= 3 * block) {
+            uint64_t second = 0, third = 0;
+            UNROLL_4
+            for (size_t at = 0; at < block; at += 8) {
+                crc = STEP_8(crc, load64(data + at));
+                second = STEP_8(second, load64(data + block + at));
+                third = STEP_8(third, load64(data + 2 * block + at));
+            }
+            crc = shift(shifts[level], shift(shifts[level], crc) ^ second) ^ third;
+        }
+    }
+    for (; size >= 8; data += 8, size -= 8) crc = STEP_8(crc, load64(data));
+    for (; size; size--) crc = STEP_1(crc, *data++);
+    return (uint32_t)crc;
+}
+#endif
+
+void crc32c_init(void) {
+    fill_slices();
+#ifdef TARGET
+    has_hardware = cpu_has_crc32c();
+    for (size_t level = 0; level < COUNT_OF(BLOCK_BYTES); level++)
+        fill_shifts(shifts[level], BLOCK_BYTES[level]);
+#endif
+}
+
+uint32_t crc32c(uint32_t crc, const uint8_t *data, size_t size) {
+#ifdef TARGET
+    if (has_hardware && kernels() != &portable_kernels) return ~update_hardware(~crc, data, size);
+#endif
+    return ~update_portable(~crc, data, size);
+}

@@ -1,0 +1,107 @@
+/* parse_examples and parse_feature_lists. */
+#include "glue.h"
+
+#include "example.h"
+
+static PyObject *new_vector(PyObject *dtype, size_t count, uint8_t **data) {
+    return new_array(dtype, 1, &(ptrdiff_t){(ptrdiff_t)count}, data);
+}
+
+static PyObject *counts_array(Pile counts) {
+    uint8_t *data;
+    PyObject *array = new_vector(int64_dtype, counts.count, &data);
+    if (array && counts.count) memcpy(data, counts.items, counts.count * sizeof(int64_t));
+    return array;
+}
+
+static PyObject *strings_array(const Column *column) {
+    uint8_t *data;
+    PyObject *array = new_vector(object_dtype, column->values, &data);
+    const Reader *strings = column->runs.items;
+    for (size_t i = 0; array && i < column->values; i++)
+        if (!(((PyObject **)data)[i] = bytes_from(strings[i]))) Py_CLEAR(array);
+    return array;
+}
+
+static PyObject *numbers_array(const Column *column) {
+    uint8_t *data;
+    PyObject *dtype = column->kind == FLOAT_LIST ? float32_dtype : int64_dtype;
+    PyObject *array = new_vector(dtype, column->values, &data);
+    if (!array) return NULL;
+    PyThreadState *saved = release_gil_for(column->values);
+    bool decoded = column_decode(column, data);
+    restore_gil(saved);
+    if (decoded) return array;
+    Py_DECREF(array);
+    return PyErr_NoMemory();
+}
+
+static PyObject *column_tuple(const Column *column, Section section) {
+    PyObject *values = column->kind == BYTES_LIST ? strings_array(column) : numbers_array(column);
+    PyObject *counts = values ? counts_array(column->counts) : NULL;
+    if (section == FEATURES) return Py_BuildValue("(NN)", values, counts);
+    return Py_BuildValue("(NNN)", values, counts, counts ? counts_array(column->steps) : NULL);
+}
+
+/* The keys stay borrowed: tuples and bytes cannot change. */
+static bool get_features(PyObject *features, Column *columns, Py_ssize_t count) {
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *feature = PyTuple_GetItem(features, i), *key = PyTuple_GetItem(feature, 0);
+        size_t kind;
+        if (!key || !borrow_bytes(key, &columns[i].key) || !get_size(feature, 1, &kind))
+            return false;
+        if (kind < BYTES_LIST || kind > INT64_LIST)
+            return PyErr_Format(PyExc_ValueError, "expected a kind from 1 to 3 in %R", feature);
+        columns[i].kind = (Kind)kind;
+    }
+    return true;
+}
+
+static PyObject *scan(const Strings *records, Section section, Column *columns, Py_ssize_t count) {
+    Fault fault = {0};
+    PyThreadState *saved = release_gil_for(records->bytes);
+    ExampleStatus status =
+        example_scan(records->items, records->count, section, columns, (size_t)count, &fault);
+    restore_gil(saved);
+    Py_ssize_t record = (Py_ssize_t)fault.record;
+    if (status == EXAMPLE_MALFORMED) return reject("(sn)", "malformed", record);
+    if (status == EXAMPLE_WRONG_KIND)
+        return reject("(snni)", "kind", record, (Py_ssize_t)fault.column, (int)fault.found);
+    PyObject *result = status == EXAMPLE_OK ? PyList_New(count) : PyErr_NoMemory();
+    for (Py_ssize_t i = 0; result && i < count; i++) {
+        PyObject *column = column_tuple(&columns[i], section);
+        if (!column || PyList_SetItem(result, i, column) < 0) Py_CLEAR(result);
+    }
+    return result;
+}
+
+static PyObject *parse(PyObject *const *args, Py_ssize_t count, Section section) {
+    Strings records;
+    if (!expect_arguments(count, 2) || (count = PyTuple_Size(args[1])) < 0 ||
+        !borrow_strings(args[0], &records))
+        return NULL;
+    Column *columns = PyMem_Calloc((size_t)count, sizeof *columns);
+    PyObject *result = columns ? NULL : PyErr_NoMemory();
+    if (columns && get_features(args[1], columns, count))
+        result = scan(&records, section, columns, count);
+    for (Py_ssize_t i = 0; columns && i < count; i++) column_free(&columns[i]);
+    PyMem_Free(columns);
+    release_strings(&records);
+    return result;
+}
+
+static PyObject *py_parse_examples(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                   Py_ssize_t count) {
+    return parse(args, count, FEATURES);
+}
+
+static PyObject *py_parse_feature_lists(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                        Py_ssize_t count) {
+    return parse(args, count, FEATURE_LISTS);
+}
+
+PyMethodDef example_functions[] = {
+    FAST_FUNCTION(parse_examples),
+    FAST_FUNCTION(parse_feature_lists),
+    {NULL, NULL, 0, NULL},
+};
