@@ -43,6 +43,13 @@ def control_dependencies(
     return state.graph.control_dependencies(control_inputs)
 
 
+def device_v1(device_name_or_function: str | None) -> contextlib.AbstractContextManager[None]:
+    """`tf.device`, with TensorFlow 1's name for its argument."""
+    if callable(device_name_or_function):
+        raise NotImplementedError("tfcompat has no device functions; give a name such as /CPU:0.")
+    return device(device_name_or_function)
+
+
 def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
     """Run eager ops on "/CPU:0", or on "/GPU:0", which selects the device backend.
 

@@ -17,8 +17,23 @@ from tfcompat._graph.context import state
 from tfcompat._graph.signatures import REQUIRED, Signature
 from tfcompat._values.shape import TensorShape
 
+# The arguments that TensorFlow's Python functions name otherwise than the ops do.
+_RENAMED = {
+    **{
+        op: {"reduction_indices": "axis"}
+        for op in ("All", "Any", "Max", "Mean", "Min", "Prod", "Sum")
+    },
+    "ExpandDims": {"dim": "axis"},
+    "Select": {"t": "x", "e": "y"},
+    "Split": {"split_dim": "axis"},
+    "SplitV": {"split_dim": "axis"},
+    "Squeeze": {"squeeze_dims": "axis"},
+    "Where": {"input": "condition"},
+}
 
-def _python_name(name: str) -> str:
+
+def _python_name(op_type: str, name: str) -> str:
+    name = _RENAMED.get(op_type, {}).get(name, name)
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
@@ -28,14 +43,16 @@ def _shown(default: Any) -> Any:
     return default.decode() if isinstance(default, bytes) else default
 
 
-def _python_signature(signature: Signature, attrs: list[str]) -> inspect.Signature:
+def _python_signature(op_type: str, signature: Signature, attrs: list[str]) -> inspect.Signature:
     defaults = {key: signature.attrs[key].default for key in attrs}
     required = [a.name for a in signature.inputs] + [k for k in attrs if defaults[k] is REQUIRED]
     optional = {key: _shown(value) for key, value in defaults.items() if value is not REQUIRED}
     every = dict.fromkeys(required, inspect.Parameter.empty) | optional | {"name": None}
     return inspect.Signature(
         [
-            inspect.Parameter(_python_name(key), inspect.Parameter.KEYWORD_ONLY, default=default)
+            inspect.Parameter(
+                _python_name(op_type, key), inspect.Parameter.KEYWORD_ONLY, default=default
+            )
             for key, default in every.items()
         ]
     )
@@ -50,7 +67,7 @@ def function_for(op_type: str) -> Callable[..., Any] | None:
         return None
     inferred = {name for a in signature.inputs for name in (a.type_attr, a.count_attr)}
     attrs = [key for key in signature.attrs if key not in inferred]
-    python_signature = _python_signature(signature, attrs)
+    python_signature = _python_signature(op_type, signature, attrs)
     names = [argument.name for argument in signature.outputs]
     outputs = collections.namedtuple(op_type, names, rename=True)  # type: ignore[misc]
 
@@ -58,9 +75,11 @@ def function_for(op_type: str) -> Callable[..., Any] | None:
         if positional:
             raise TypeError(f"{op_type} only takes keyword arguments: {python_signature}.")
         given = python_signature.bind(**keywords).arguments
-        inputs = [given[_python_name(argument.name)] for argument in signature.inputs]
+        inputs = [given[_python_name(op_type, argument.name)] for argument in signature.inputs]
         options = {
-            key: given[name] for key in [*attrs, "name"] if (name := _python_name(key)) in given
+            key: given[name]
+            for key in [*attrs, "name"]
+            if (name := _python_name(op_type, key)) in given
         }
         if state.graph is not None and not names:
             return build(op_type, *inputs, **options)

@@ -75,6 +75,27 @@ def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any 
     return shapes.expand_dims(input, either("axis", axis, "dim", dim), name)
 
 
+def gather(
+    params: Any,
+    indices: Any,
+    validate_indices: None = None,
+    name: str | None = None,
+    axis: Any = None,
+    batch_dims: int = 0,
+) -> Tensor:
+    return indexing.gather(params, indices, validate_indices, axis, batch_dims, name)
+
+
+def gather_nd(
+    params: Any,
+    indices: Any,
+    name: str | None = None,
+    batch_dims: int = 0,
+    bad_indices_policy: str = "",
+) -> Tensor:
+    return indexing.gather_nd(params, indices, batch_dims, name, bad_indices_policy)
+
+
 def squeeze(
     input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None
 ) -> Tensor:

@@ -70,6 +70,39 @@ class ones_initializer:
         return creation.ones(shape, dtype)
 
 
+class constant_initializer_v1(constant_initializer):
+    """`tf.constant_initializer` with a default dtype."""
+
+    def __init__(
+        self, value: Any = 0, dtype: Any = dtypes.float32, verify_shape: bool = False
+    ) -> None:
+        refuse_options(verify_shape=verify_shape)
+        self.value, self.dtype = value, dtypes.as_dtype(dtype)
+
+    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+        return super().__call__(shape, dtype or self.dtype)
+
+
+class zeros_initializer_v1(zeros_initializer):
+    """`tf.zeros_initializer` with a default dtype."""
+
+    def __init__(self, dtype: Any = dtypes.float32) -> None:
+        self.dtype = dtypes.as_dtype(dtype)
+
+    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+        return super().__call__(shape, dtype or self.dtype)
+
+
+class ones_initializer_v1(ones_initializer):
+    """`tf.ones_initializer` with a default dtype."""
+
+    def __init__(self, dtype: Any = dtypes.float32) -> None:
+        self.dtype = dtypes.as_dtype(dtype)
+
+    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
+        return super().__call__(shape, dtype or self.dtype)
+
+
 def _default_initializer(shape: list[int], dtype: Any) -> Tensor:
     """Glorot's uniform distribution for floats, and otherwise zeros."""
     if not dtype.is_floating:

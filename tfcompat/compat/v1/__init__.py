@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from tfcompat import _namespace
 from tfcompat._graph.constants import constant_v1 as constant
 from tfcompat._graph.constants import convert_to_tensor_v1 as convert_to_tensor
+from tfcompat._graph.scopes import device_v1 as device
 from tfcompat._graph.scopes import name_scope_v1 as name_scope
 from tfcompat._ops.indexing import where as where_v2
 from tfcompat._ops.shapes import shape_v1 as shape
@@ -14,6 +15,8 @@ from tfcompat._ops.v1_arguments import (
     argmin,
     boolean_mask,
     expand_dims,
+    gather,
+    gather_nd,
     ones_like,
     pad,
     reduce_all,
@@ -28,6 +31,9 @@ from tfcompat._ops.v1_arguments import (
     where,
     zeros_like,
 )
+from tfcompat._ops.variable_scopes import constant_initializer_v1 as constant_initializer
+from tfcompat._ops.variable_scopes import ones_initializer_v1 as ones_initializer
+from tfcompat._ops.variable_scopes import zeros_initializer_v1 as zeros_initializer
 from tfcompat._ops.variables import VariableV1 as Variable
 from tfcompat.version import VERSION as __version__
 
@@ -38,9 +44,14 @@ __all__ = [
     "argmin",
     "boolean_mask",
     "constant",
+    "constant_initializer",
     "convert_to_tensor",
+    "device",
     "expand_dims",
+    "gather",
+    "gather_nd",
     "name_scope",
+    "ones_initializer",
     "ones_like",
     "pad",
     "reduce_all",
@@ -56,6 +67,7 @@ __all__ = [
     "transpose",
     "where",
     "where_v2",
+    "zeros_initializer",
     "zeros_like",
 ]
 
