@@ -6,6 +6,7 @@ Importing a module enters its ops in the table. Those that every tensor needs ar
 from tfcompat._ops import (
     codec,
     examples,
+    examples_v1,
     files,
     layout,
     operators,
@@ -19,6 +20,7 @@ from tfcompat._ops import (
 __all__ = [
     "codec",
     "examples",
+    "examples_v1",
     "files",
     "layout",
     "operators",

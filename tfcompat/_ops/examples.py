@@ -99,7 +99,7 @@ def _splits_shape(batch: TensorShape) -> TensorShape:
     return TensorShape([None if size is None else size + 1])
 
 
-def _feature_shapes(batch: TensorShape, sparse: int, dense: Shapes, ragged: int) -> tuple[Any, ...]:
+def feature_shapes(batch: TensorShape, sparse: int, dense: Shapes, ragged: int) -> tuple[Any, ...]:
     return (
         *_sparse_shapes(batch, sparse, 1),
         [batch.concatenate(shape) for shape in dense],
@@ -108,16 +108,28 @@ def _feature_shapes(batch: TensorShape, sparse: int, dense: Shapes, ragged: int)
     )
 
 
+def list_shapes(batch: TensorShape, sparse: int, dense: Shapes, ragged: int) -> tuple[Any, ...]:
+    vector = TensorShape([None])
+    return (
+        *_sparse_shapes(batch, sparse, 2),
+        [batch.concatenate(vector).concatenate(shape) for shape in dense],
+        [batch] * len(dense),
+        [vector] * ragged,
+        [_splits_shape(batch)] * ragged,
+        [vector] * ragged,
+    )
+
+
 def _example_shapes(
     serialized: Tensor, *_: Any, num_sparse: int, dense_shapes: Shapes, ragged_value_types: Types
 ) -> tuple[Any, ...]:
     _check_shapes(dense_shapes, True)
     batch = _batch_shape(serialized)
-    return _feature_shapes(batch, num_sparse, dense_shapes, len(ragged_value_types))
+    return feature_shapes(batch, num_sparse, dense_shapes, len(ragged_value_types))
 
 
 @define("ParseExampleV2", shape=_example_shapes)
-def _parse_example(
+def parse_example(
     serialized: Array,
     names: Array,
     sparse_keys: Array,
@@ -146,23 +158,16 @@ def _sequence_shapes(
     feature_list_dense_shapes: Shapes,
     feature_list_ragged_value_types: Types,
 ) -> tuple[Any, ...]:
-    batch, vector = _batch_shape(serialized), TensorShape([None])
-    ragged = len(feature_list_ragged_value_types)
+    batch = _batch_shape(serialized)
+    ragged = len(context_ragged_value_types), len(feature_list_ragged_value_types)
     return (
-        *_feature_shapes(
-            batch, Ncontext_sparse, context_dense_shapes, len(context_ragged_value_types)
-        ),
-        *_sparse_shapes(batch, Nfeature_list_sparse, 2),
-        [batch.concatenate(vector).concatenate(shape) for shape in feature_list_dense_shapes],
-        [batch] * len(feature_list_dense_shapes),
-        [vector] * ragged,
-        [_splits_shape(batch)] * ragged,
-        [vector] * ragged,
+        *feature_shapes(batch, Ncontext_sparse, context_dense_shapes, ragged[0]),
+        *list_shapes(batch, Nfeature_list_sparse, feature_list_dense_shapes, ragged[1]),
     )
 
 
 @define("ParseSequenceExampleV2", shape=_sequence_shapes)
-def _parse_sequence_example(
+def parse_sequence_example(
     serialized: Array,
     debug_name: Array,
     context_sparse_keys: Array,
