@@ -28,6 +28,14 @@ def _backend_names():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "operation(name): the row of the report for this case")
+    config.addinivalue_line("markers", "core: a case that uses no backend; added automatically")
+
+
+def pytest_itemcollected(item):
+    if "backend" not in item.fixturenames:
+        item.add_marker("core")
+    if mark := item.get_closest_marker("operation"):
+        item.user_properties.append(("operation", mark.args[0]))
 
 
 def pytest_generate_tests(metafunc):
@@ -50,10 +58,8 @@ def kernel(request, backend):
         node.user_properties.append(("dtype", getattr(dtype, "name", str(dtype))))
 
     def get(hook):
-        if not witnesses:
-            mark = node.get_closest_marker("operation")
-            row = mark.args[0] if mark else hook.removeprefix("tfcompat_")
-            node.user_properties.append(("operation", row))
+        if "operation" not in dict(node.user_properties):
+            node.user_properties.append(("operation", hook.removeprefix("tfcompat_")))
         if hook not in _discovery.KERNELS:
             raise LookupError(f"The plugin contract has no kernel {hook}.")
         if hook not in _load(backend).hooks:

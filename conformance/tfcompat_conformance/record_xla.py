@@ -14,9 +14,9 @@ from tfcompat_conformance.helpers import ELEMENTS, WIDTHS, describe, random_arra
 
 def stored(array, minor_to_major):
     """Have XLA hold `array` in that layout on its CPU device, and read its memory."""
-    sharding = jax.sharding.SingleDeviceSharding(jax.devices("cpu")[0])
+    resident = jax.device_put(array, jax.devices("cpu")[0])
     layout = Layout(major_to_minor=minor_to_major[::-1])
-    placed = jax.device_put(jax.device_put(array, sharding), Format(layout, sharding))
+    placed = jax.device_put(resident, Format(layout, resident.sharding))
     placed.block_until_ready()
     return ctypes.string_at(placed.unsafe_buffer_pointer(), array.nbytes)
 

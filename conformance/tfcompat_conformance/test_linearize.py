@@ -36,13 +36,20 @@ def test_keeps_every_bit(kernel, element):
     check(kernel("tfcompat_linearize"), random_array(element, (33, 7, 19)), (1, 0, 2))
 
 
-@for_elements(WIDTHS)
-@pytest.mark.parametrize("rank", range(6))
-def test_every_permutation(kernel, element, rank):
-    linearize = kernel("tfcompat_linearize")
-    array = random_array(element, (3, 5, 2, 4, 7)[:rank])
-    for layout in itertools.permutations(range(rank)):
+def check_every_permutation(linearize, array):
+    for layout in itertools.permutations(range(array.ndim)):
         check(linearize, array, layout)
+
+
+@for_elements(WIDTHS)
+@pytest.mark.parametrize("shape", [(), (3,), (3, 5), (3, 5, 2), (3, 5, 2, 4)], ids=str)
+def test_every_permutation(kernel, element, shape):
+    check_every_permutation(kernel("tfcompat_linearize"), random_array(element, shape))
+
+
+@for_elements(["float32"])  # A backend may compile each of the 120.
+def test_every_permutation_of_rank_5(kernel, element):
+    check_every_permutation(kernel("tfcompat_linearize"), random_array(element, (3, 5, 2, 4, 7)))
 
 
 @for_elements(WIDTHS)

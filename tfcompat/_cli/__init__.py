@@ -16,6 +16,7 @@ from tfcompat._cli._output import printable
 
 COMMANDS = [
     "backends",
+    "conformance",
 ]
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.
