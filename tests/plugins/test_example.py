@@ -29,7 +29,7 @@ def venv(tmp_path):
         command = [folder / ("Scripts" if os.name == "nt" else "bin") / program, *arguments]
         options = {"cwd": tmp_path, "env": clean | environment}
         done = subprocess.run(command, capture_output=True, text=True, **options)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr
         return done.stdout.strip()
 
     return run

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import sys
 from pathlib import Path
 
 import click
@@ -37,7 +38,11 @@ def command(names: tuple[str, ...], keyword: str, as_json: bool, junit: Path | N
     if junit and not junit.parent.is_dir():
         raise FileNotFoundError(f"The folder {junit.parent} for the JUnit file does not exist.")
     chosen = [_discovery.load(name).name for name in dict.fromkeys(names)] or _available()
-    suites = [runner.run(name, core=name == chosen[0], keyword=keyword) for name in chosen]
+    suites = []
+    for name in chosen:
+        if sys.stderr.isatty():
+            click.echo(f"Checking {printable(name)}...", err=True)
+        suites.append(runner.run(name, core=name == chosen[0], keyword=keyword))
     cases = [case for suite in suites for case in runner.cases(suite)]
     failures = [case for case in cases if case.status == "failed"]
     totals = {
