@@ -15,7 +15,7 @@ from tfcompat._graph.graph import Graph
 from tfcompat._graph.importer import import_graph_def
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.scopes import control_dependencies, device, name_scope
-from tfcompat._ops.control import Assert, group, no_op
+from tfcompat._ops.control import Assert, cond, group, no_op
 from tfcompat._ops.creation import fill, ones, ones_like, range, zeros, zeros_like
 from tfcompat._ops.elementwise import (
     abs,
@@ -47,10 +47,13 @@ from tfcompat._ops.elementwise import (
     truediv,
 )
 from tfcompat._ops.elementwise import truediv as divide
+from tfcompat._ops.expansion import broadcast_to, one_hot, repeat, sequence_mask
+from tfcompat._ops.functions import function, numpy_function, py_function
 from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
 from tfcompat._ops.joining import concat, pad, reverse, split, stack, tile, transpose, unstack
 from tfcompat._ops.layout import Linearized, linearized
 from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
+from tfcompat._ops.raw_bytes import bitcast
 from tfcompat._ops.reductions import (
     argmax,
     argmin,
@@ -74,6 +77,7 @@ from tfcompat._ops.shapes import (
     squeeze,
 )
 from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
+from tfcompat._ops.strings import as_string
 from tfcompat._ops.variable_scopes import constant_initializer, ones_initializer, zeros_initializer
 from tfcompat._ops.variables import Variable
 from tfcompat._runtime import get_logger
@@ -133,14 +137,18 @@ __all__ = [
     "argmax",
     "argmin",
     "as_dtype",
+    "as_string",
     "bfloat16",
+    "bitcast",
     "bool",
     "boolean_mask",
+    "broadcast_to",
     "cast",
     "clip_by_value",
     "complex64",
     "complex128",
     "concat",
+    "cond",
     "constant",
     "constant_initializer",
     "control_dependencies",
@@ -159,6 +167,7 @@ __all__ = [
     "float32",
     "float64",
     "floor",
+    "function",
     "gather",
     "gather_nd",
     "get_logger",
@@ -189,11 +198,14 @@ __all__ = [
     "newaxis",
     "no_op",
     "not_equal",
+    "numpy_function",
+    "one_hot",
     "ones",
     "ones_initializer",
     "ones_like",
     "pad",
     "pow",
+    "py_function",
     "qint8",
     "qint16",
     "qint32",
@@ -209,10 +221,12 @@ __all__ = [
     "reduce_min",
     "reduce_prod",
     "reduce_sum",
+    "repeat",
     "reshape",
     "resource",
     "reverse",
     "round",
+    "sequence_mask",
     "shape",
     "sign",
     "size",
@@ -249,19 +263,23 @@ if TYPE_CHECKING:
     from tfcompat import backends as backends
     from tfcompat import compat as compat
     from tfcompat import config as config
+    from tfcompat import data as data
     from tfcompat import debugging as debugging
     from tfcompat import dtypes as dtypes
     from tfcompat import errors as errors
     from tfcompat import gfile as gfile
+    from tfcompat import image as image
     from tfcompat import io as io
     from tfcompat import limits as limits
     from tfcompat import math as math
     from tfcompat import nest as nest
     from tfcompat import python_io as python_io
     from tfcompat import ragged as ragged
+    from tfcompat import random as random
     from tfcompat import raw_ops as raw_ops
     from tfcompat import saved_model as saved_model
     from tfcompat import sparse as sparse
+    from tfcompat import strings as strings
     from tfcompat import train as train
     from tfcompat import version as version
     from tfcompat._v1 import *  # noqa: F403

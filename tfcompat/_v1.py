@@ -28,10 +28,20 @@ from tfcompat._ops.elementwise import (
 )
 from tfcompat._ops.elementwise import floormod as mod
 from tfcompat._ops.files import matching_files, read_file, write_file
+from tfcompat._ops.functions import py_func
+from tfcompat._ops.images import random_crop
 from tfcompat._ops.placeholders import placeholder, placeholder_with_default, sparse_placeholder
+from tfcompat._ops.random import normal as random_normal
+from tfcompat._ops.random import set_seed as set_random_seed
+from tfcompat._ops.random import shuffle as random_shuffle
+from tfcompat._ops.random import uniform as random_uniform
+from tfcompat._ops.raw_bytes import decode_raw_v1 as decode_raw
 from tfcompat._ops.sparse import SparseTensorValue
 from tfcompat._ops.sparse import reorder as sparse_reorder
 from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
+from tfcompat._ops.strings import decode_base64, encode_base64, regex_replace
+from tfcompat._ops.strings import join as string_join
+from tfcompat._ops.strings import strip as string_strip
 from tfcompat._ops.variable_scopes import (
     AUTO_REUSE,
     get_variable,
@@ -86,6 +96,8 @@ __all__ = [
     "assign",
     "assign_add",
     "ceil",
+    "decode_base64",
+    "decode_raw",
     "dimension_value",
     "disable_eager_execution",
     "disable_resource_variables",
@@ -93,6 +105,7 @@ __all__ = [
     "enable_eager_execution",
     "enable_resource_variables",
     "enable_v2_behavior",
+    "encode_base64",
     "floordiv",
     "floormod",
     "get_collection",
@@ -118,12 +131,21 @@ __all__ = [
     "parse_tensor",
     "placeholder",
     "placeholder_with_default",
+    "py_func",
+    "random_crop",
+    "random_normal",
+    "random_shuffle",
+    "random_uniform",
     "read_file",
+    "regex_replace",
     "reset_default_graph",
     "serialize_tensor",
+    "set_random_seed",
     "sparse_placeholder",
     "sparse_reorder",
     "sparse_tensor_to_dense",
+    "string_join",
+    "string_strip",
     "tables_initializer",
     "trainable_variables",
     "variable_scope",

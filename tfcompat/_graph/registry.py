@@ -9,6 +9,7 @@ Both take the op's inputs by position (a list for a list input), and as keyword-
 the attrs that they need. The computation gets arrays, which it must not modify, and returns one
 array for each output argument; for bad input it raises ValueError or IndexError. The shape rule
 gets symbolic tensors and returns shapes likewise. An op with state takes the keyword `cell`.
+One that has work to do once for each node takes the keyword `memo`, a dict that it alone fills.
 """
 
 from __future__ import annotations
@@ -57,6 +58,14 @@ class Definition(NamedTuple):
 
 
 DEFINITIONS: dict[str, Definition] = {}
+LOADERS: list[Callable[[], None]] = []
+"""Functions that enter the ops whose modules load on first use."""
+
+
+def load_all() -> None:
+    """Complete the table, for an op that is named by a file or a string rather than called."""
+    for load in LOADERS:
+        load()
 
 
 def keywords(function: Callable[..., Any]) -> tuple[str, ...]:
@@ -124,7 +133,8 @@ def bind(
     The caller silences NumPy's floating-point warnings.
     """
     compute = definition_of(signature.name, op).compute
-    options = {name: cell if name == "cell" else attrs[name] for name in keywords(compute)}
+    own = {"cell": cell, "memo": {}}
+    options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
     has_lists = any(argument.is_list for argument in signature.inputs)
     single = len(signature.outputs) == 1 and not signature.outputs[0].is_list
 

@@ -1,32 +1,20 @@
 """The ops: for each, a shape rule, a computation, and the function that users call.
 
-Importing a module enters its ops in the table. Those that every tensor needs are imported here.
+Importing a module enters its ops in the table, and `operators` gives tensors theirs.
 """
 
-from tfcompat._ops import (
-    codec,
-    examples,
-    examples_v1,
-    files,
-    layout,
-    operators,
-    placeholders,
-    ragged,
-    sparse,
-    v1_arguments,
-    variables,
-)
+import functools
+import importlib
+import pkgutil
 
-__all__ = [
-    "codec",
-    "examples",
-    "examples_v1",
-    "files",
-    "layout",
-    "operators",
-    "placeholders",
-    "ragged",
-    "sparse",
-    "v1_arguments",
-    "variables",
-]
+from tfcompat._graph import registry
+from tfcompat._ops import operators as operators
+
+
+@functools.cache
+def _load_all() -> None:
+    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+        importlib.import_module(module.name)
+
+
+registry.LOADERS.append(_load_all)

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import collections
-import importlib
 import inspect
 import keyword
-import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-from tfcompat import _ops
 from tfcompat._graph import registry, signatures
 from tfcompat._graph.apply import apply_all, build
 from tfcompat._graph.context import state
@@ -60,8 +57,7 @@ def _python_signature(op_type: str, signature: Signature, attrs: list[str]) -> i
 
 def function_for(op_type: str) -> Callable[..., Any] | None:
     """The function for an op, or None if tfcompat cannot run it."""
-    for module in pkgutil.iter_modules(_ops.__path__, f"{_ops.__name__}."):
-        importlib.import_module(module.name)
+    registry.load_all()
     signature = signatures.find(op_type)
     if signature is None or op_type not in registry.DEFINITIONS:
         return None

@@ -24,7 +24,7 @@ class Reduction(Protocol):
     ) -> Tensor: ...
 
 
-def _reduced_shape(input: Tensor, axis: Tensor, *, keep_dims: bool) -> Any:
+def reduced_shape(input: Tensor, axis: Tensor, *, keep_dims: bool) -> Any:
     known = rules.static_ints(axis)
     if not input.shape or known is None:
         return unknown_shape(input.shape.rank) if keep_dims else UNKNOWN
@@ -33,8 +33,12 @@ def _reduced_shape(input: Tensor, axis: Tensor, *, keep_dims: bool) -> Any:
     return [size for index, size in enumerate(dims) if keep_dims or index not in axes]
 
 
+def every_axis(tensor: Tensor) -> Any:
+    return list(range(len(tensor.shape))) if tensor.shape else creation.range(shapes.rank(tensor))
+
+
 def _reduction(name: str, op_type: str, reduce: Callable[..., Any]) -> Reduction:
-    @define(op_type, shape=_reduced_shape)
+    @define(op_type, shape=reduced_shape)
     def compute(input: Array, axis: Array, *, keep_dims: bool) -> Array:
         result = reduce(input, axis=tuple(axis.ravel().tolist()), keepdims=keep_dims)
         return np.asarray(result).astype(input.dtype, copy=False)
@@ -45,13 +49,7 @@ def _reduction(name: str, op_type: str, reduce: Callable[..., Any]) -> Reduction
         if hasattr(input_tensor, "flat_values") and axis is None and not keepdims:
             input_tensor = input_tensor.flat_values
         tensor = convert_to_tensor(input_tensor)
-        axes = axis
-        if axis is None:
-            axes = (
-                list(range(len(tensor.shape)))
-                if tensor.shape
-                else creation.range(shapes.rank(tensor))
-            )
+        axes = every_axis(tensor) if axis is None else axis
         result = apply(op_type, tensor, axes, keep_dims=bool(keepdims), name=name)
         if axis is None and not keepdims:
             result.set_shape(SCALAR)
@@ -94,7 +92,7 @@ reduce_any = _reduction("reduce_any", "Any", np.any)
 
 
 def _arg_shape(input: Tensor, dimension: Tensor) -> Any:
-    return _reduced_shape(input, dimension, keep_dims=False)
+    return reduced_shape(input, dimension, keep_dims=False)
 
 
 @define("ArgMax", shape=_arg_shape)

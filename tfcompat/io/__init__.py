@@ -4,6 +4,17 @@ from tfcompat import _namespace
 from tfcompat._models.graph_files import write_graph
 from tfcompat._ops.codec import parse_tensor, serialize_tensor
 from tfcompat._ops.files import matching_files, read_file, write_file
+from tfcompat._ops.image_codecs import (
+    decode_bmp,
+    decode_gif,
+    decode_image,
+    decode_jpeg,
+    decode_png,
+    encode_jpeg,
+    encode_png,
+)
+from tfcompat._ops.raw_bytes import decode_raw
+from tfcompat._ops.strings import decode_base64, encode_base64
 from tfcompat._protos.delimited import parse_delimited, write_delimited
 from tfcompat._records.compression import TFRecordCompressionType, TFRecordOptions
 from tfcompat._records.features import (
@@ -32,6 +43,16 @@ __all__ = [
     "TFRecordOptions",
     "TFRecordWriter",
     "VarLenFeature",
+    "decode_base64",
+    "decode_bmp",
+    "decode_gif",
+    "decode_image",
+    "decode_jpeg",
+    "decode_png",
+    "decode_raw",
+    "encode_base64",
+    "encode_jpeg",
+    "encode_png",
     "gfile",
     "matching_files",
     "parse_delimited",

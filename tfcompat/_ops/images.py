@@ -1,0 +1,187 @@
+"""Converts, crops, pads and flips images: (height, width, channels), or a batch of them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfcompat._graph.apply import apply
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._ops import indexing, joining, random, reductions, shapes
+from tfcompat._ops.elementwise import cast, clip_by_value, maximum, minimum, sqrt, square
+from tfcompat._values import dtypes
+from tfcompat._values.dtypes import DType
+from tfcompat._values.tensor import Tensor
+
+
+def _saturated(tensor: Tensor, dtype: DType) -> Any:
+    low, high = max(float(dtype.min), float(tensor.dtype.min)), min(dtype.max, tensor.dtype.max)
+    if tensor.dtype.is_floating:  # The largest integer may round up, out of its own range.
+        high *= 1 - 2.0 ** -(53 if tensor.dtype.size == 8 else 24) * (dtype.size >= 4)
+        return cast(clip_by_value(tensor, low, float(high)), dtype)
+    return cast(clip_by_value(tensor, int(low), high), dtype)
+
+
+def convert_image_dtype(
+    image: Any, dtype: Any, saturate: bool = False, name: str | None = None
+) -> Tensor:
+    """Convert and rescale: floats run from 0 to 1, and integers from 0 to their largest."""
+    dtype = dtypes.as_dtype(dtype)
+    with name_scope_v1(name, "convert_image", [image]) as scope:
+        image = convert_to_tensor(image, name="image")
+        source = image.dtype
+        if not all(each.is_floating or each.is_integer for each in (source, dtype)):
+            raise AttributeError(f"Images are floats or integers, not {source!r} and {dtype!r}.")
+        narrow = _saturated if saturate else cast
+        if dtype.is_floating:
+            image = (
+                cast(image, dtype) * (1 / source.max) if source.is_integer else cast(image, dtype)
+            )
+        elif source.is_floating:
+            image = narrow(image * (dtype.max + 0.5), dtype)
+        elif source.max > dtype.max:
+            image = narrow(image // ((source.max + 1) // (dtype.max + 1)), dtype)
+        else:
+            image = narrow(image, dtype) * ((dtype.max + 1) // (source.max + 1))
+        return apply("Identity", image, name=scope)
+
+
+def _image(image: Any) -> Tensor:
+    tensor = convert_to_tensor(image, name="image")
+    if tensor.shape.rank is None:
+        return shapes.ensure_shape(tensor, [None] * 3)
+    if tensor.shape.rank not in (3, 4):
+        raise ValueError(f"'image' must have 3 or 4 dimensions, but has shape {tensor.shape}.")
+    return tensor
+
+
+def _size(image: Tensor, axis: int) -> Any:
+    return shapes.shape(image)[axis] if image.shape[axis] is None else image.shape[axis]
+
+
+def flip_left_right(image: Any) -> Tensor:
+    """Mirror along the width."""
+    return joining.reverse(_image(image), [-2])
+
+
+def flip_up_down(image: Any) -> Tensor:
+    """Mirror along the height."""
+    return joining.reverse(_image(image), [-3])
+
+
+def _random_flip(image: Any, axis: int, seed: int | None) -> Tensor:
+    image = _image(image)
+    draws = [_size(image, 0), 1, 1, 1] if image.shape.rank == 4 else []
+    flipped = indexing.where(
+        random.uniform(draws, seed=seed) < 0.5, joining.reverse(image, [axis]), image
+    )
+    flipped.set_shape(image.shape)
+    return flipped
+
+
+def random_flip_left_right(image: Any, seed: int | None = None) -> Tensor:
+    """Mirror each image along the width, with a chance of one in two."""
+    return _random_flip(image, -2, seed)
+
+
+def random_flip_up_down(image: Any, seed: int | None = None) -> Tensor:
+    """Mirror each image along the height, with a chance of one in two."""
+    return _random_flip(image, -3, seed)
+
+
+def random_crop(value: Any, size: Any, seed: int | None = None, name: str | None = None) -> Tensor:
+    """Cut out a part of shape `size`, at a random place."""
+    with name_scope_v1(name, "random_crop", [value, size]) as scope:
+        size = convert_to_tensor(size, dtypes.int32, name="size")
+        places = maximum(shapes.shape(value) - size + 1, 1)
+        draws = random.uniform(
+            shapes.shape(size), maxval=dtypes.int32.max, dtype="int32", seed=seed
+        )
+        return indexing.slice(value, draws % places, size, scope)
+
+
+def _check_box(*margins: Any) -> None:
+    if any(isinstance(margin, int) and margin < 0 for margin in margins):
+        raise ValueError("The offsets must be >= 0, and the smaller box must fit in the larger.")
+
+
+def crop_to_bounding_box(
+    image: Any, offset_height: Any, offset_width: Any, target_height: Any, target_width: Any
+) -> Tensor:
+    """Cut out the box whose top left corner is at the offsets."""
+    image = _image(image)
+    below = _size(image, -3) - offset_height - target_height
+    _check_box(offset_height, offset_width, below, _size(image, -2) - offset_width - target_width)
+    batch = len(image.shape) - 3
+    begin = [0] * batch + [offset_height, offset_width, 0]
+    return indexing.slice(image, begin, [-1] * batch + [target_height, target_width, -1])
+
+
+def pad_to_bounding_box(
+    image: Any, offset_height: Any, offset_width: Any, target_height: Any, target_width: Any
+) -> Tensor:
+    """Surround with zeros, so that the image stands at the offsets in a box of the target size."""
+    image = _image(image)
+    rows = [offset_height, target_height - offset_height - _size(image, -3)]
+    columns = [offset_width, target_width - offset_width - _size(image, -2)]
+    _check_box(*rows, *columns)
+    padded = joining.pad(image, [[0, 0]] * (len(image.shape) - 3) + [rows, columns, [0, 0]])
+    known = [size if isinstance(size, int) else None for size in (target_height, target_width)]
+    padded.set_shape([*image.shape[:-3], *known, image.shape[-1]])
+    return padded
+
+
+def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -> Tensor:
+    """Crop or pad evenly about the centre, to the target size."""
+    image = _image(image)
+    target = joining.stack([target_height, target_width])
+    size = shapes.shape(image)[-3:-1]
+    cut, kept, added = (
+        maximum((size - target) // 2, 0),
+        minimum(size, target),
+        maximum((target - size) // 2, 0),
+    )
+    cropped = crop_to_bounding_box(image, cut[0], cut[1], kept[0], kept[1])
+    return pad_to_bounding_box(cropped, added[0], added[1], target_height, target_width)
+
+
+def central_crop(image: Any, central_fraction: float) -> Tensor:
+    """Keep the middle `central_fraction` of the height and of the width."""
+    if not 0 < central_fraction <= 1:
+        raise ValueError(f"central_fraction must be within (0, 1], not {central_fraction}.")
+    image = _image(image)
+
+    def margin(size: Any) -> Any:
+        exact = size if isinstance(size, int) else cast(size, dtypes.float64)
+        half = (exact - exact * central_fraction) / 2
+        return int(half) if isinstance(size, int) else cast(half, dtypes.int32)
+
+    height, width = _size(image, -3), _size(image, -2)
+    top, left = margin(height), margin(width)
+    return crop_to_bounding_box(image, top, left, height - 2 * top, width - 2 * left)
+
+
+def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
+    """Turn the last axis's 3 channels into 1."""
+    with name_scope_v1(name, "rgb_to_grayscale", [images]) as scope:
+        images = convert_to_tensor(images, name="images")
+        weighted = convert_image_dtype(images, dtypes.float32) * [0.2989, 0.5870, 0.1140]
+        return convert_image_dtype(
+            reductions.reduce_sum(weighted, -1, True), images.dtype, name=scope
+        )
+
+
+def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
+    """Turn the last axis's 1 channel into 3."""
+    images = convert_to_tensor(images)
+    images.shape[-1:].assert_is_compatible_with([1])
+    return joining.concat([images] * 3, -1, name or "grayscale_to_rgb")
+
+
+def per_image_standardization(image: Any) -> Any:
+    """Scale each image to a mean of 0 and a variance of 1."""
+    image = cast(_image(image), dtypes.float32)
+    axes = [-3, -2, -1]
+    centred = image - reductions.reduce_mean(image, axes, True)
+    pixels = cast(reductions.reduce_prod(shapes.shape(image)[-3:]), dtypes.float32)
+    return centred / sqrt(maximum(reductions.reduce_mean(square(centred), axes, True), 1 / pixels))

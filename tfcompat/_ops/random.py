@@ -1,0 +1,125 @@
+"""Random numbers, from NumPy's generator: seeds repeat, but not TensorFlow's own numbers."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph.apply import apply
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.context import state
+from tfcompat._graph.inference import value_as_shape
+from tfcompat._graph.registry import Cell, define
+from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._ops import rules
+from tfcompat._values import dtypes
+from tfcompat._values.dtypes import DType
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
+
+_MOST = 2**31 - 1
+
+_seed: int | None = None
+_op_seeds = itertools.count(1)
+
+
+def set_seed(seed: int | None) -> None:
+    """Make the random ops and shuffles that follow repeatable."""
+    global _seed, _op_seeds
+    _seed, _op_seeds = seed, itertools.count(1)
+
+
+def global_seed() -> int | None:
+    return _seed
+
+
+def _seeds(seed: int | None) -> dict[str, Any]:
+    """An op's two seed attrs. Both 0 means unseeded."""
+    if seed is None and _seed is None:
+        return {}
+    # An eager op is new at each call, so the calls are counted to tell them apart.
+    count = next(_op_seeds) if seed is None or state.graph is None else 0
+    return {"seed": (_seed or 0) % _MOST + 1, "seed2": (seed or 0) % _MOST + (count << 31)}
+
+
+def _generator(cell: Cell, seed: int, seed2: int) -> np.random.Generator:
+    """A node's generator. A forked worker does not repeat its parent's unseeded numbers."""
+    owner = None if seed or seed2 else os.getpid()
+    if cell.value is None or cell.value[0] != owner:
+        entropy = None if owner else [seed % 2**64, seed2 % 2**64]
+        cell.value = owner, np.random.default_rng(entropy)
+    generator: np.random.Generator = cell.value[1]
+    return generator
+
+
+def _given_shape(shape: Tensor, *bounds: Tensor) -> Any:
+    return value_as_shape(shape)
+
+
+@define("RandomUniform", shape=_given_shape)
+def _uniform(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -> Array:
+    # Whole steps of the type's precision, since rounding a wider float could give 1.
+    steps = 2 ** {"float64": 52, "float32": 23, "float16": 10, "bfloat16": 7}[dtype.name]
+    drawn = _generator(cell, seed, seed2).integers(steps, size=shape.tolist())
+    return np.asarray(drawn / steps, dtype._numpy)
+
+
+@define("RandomUniformInt", shape=_given_shape)
+def _uniform_int(
+    shape: Array, low: Array, high: Array, *, cell: Cell, seed: int, seed2: int
+) -> Array:
+    bounds = rules.one(low, "minval"), rules.one(high, "maxval")
+    return np.asarray(_generator(cell, seed, seed2).integers(*bounds, shape.tolist()), low.dtype)
+
+
+@define("RandomStandardNormal", shape=_given_shape)
+def _normal(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -> Array:
+    return np.asarray(_generator(cell, seed, seed2).standard_normal(shape.tolist()), dtype._numpy)
+
+
+@define("RandomShuffle", shape=rules.same)
+def _shuffle(value: Array, *, cell: Cell, seed: int, seed2: int) -> Array:
+    return _generator(cell, seed, seed2).permutation(value) if value.ndim else value
+
+
+def uniform(
+    shape: Any,
+    minval: Any = 0,
+    maxval: Any = None,
+    dtype: Any = dtypes.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Any:
+    """Draw from the range [minval, maxval). For floats, `maxval` is 1 by default."""
+    dtype = dtypes.as_dtype(dtype)
+    if maxval is None and dtype.is_integer:
+        raise ValueError(f"Must specify maxval for the integer dtype {dtype.name}.")
+    with name_scope_v1(name, "random_uniform", [shape, minval, maxval]) as scope:
+        low = convert_to_tensor(minval, dtype, name="min")
+        high = convert_to_tensor(1 if maxval is None else maxval, dtype, name="max")
+        if dtype.is_integer:
+            return apply("RandomUniformInt", shape, low, high, name=scope, **_seeds(seed))
+        unit = apply("RandomUniform", shape, dtype=dtype, **_seeds(seed))
+        return apply("AddV2", unit * (high - low), low, name=scope)
+
+
+def normal(
+    shape: Any,
+    mean: Any = 0.0,
+    stddev: Any = 1.0,
+    dtype: Any = dtypes.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Draw from a normal distribution."""
+    with name_scope_v1(name, "random_normal", [shape, mean, stddev]) as scope:
+        unit = apply("RandomStandardNormal", shape, dtype=dtype, **_seeds(seed))
+        return apply("AddV2", unit * stddev, mean, name=scope)
+
+
+def shuffle(value: Any, seed: int | None = None, name: str | None = None) -> Tensor:
+    """Put a tensor's rows in a random order."""
+    return apply("RandomShuffle", value, name=name, **_seeds(seed))

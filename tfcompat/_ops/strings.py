@@ -1,0 +1,314 @@
+"""Ops on strings, which are bytes. Patterns are Python's, which agree with RE2's in common use."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.registry import define
+from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._ops import reductions, rules, shapes
+from tfcompat._ops.elementwise import on_values
+from tfcompat._ops.ragged import RaggedTensor
+from tfcompat._values import dtypes
+from tfcompat._values.dtypes import DType
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
+
+
+def _each(function: Callable[..., Any], *inputs: Array, dtype: Any = object) -> Array:
+    """Apply a Python function to the corresponding elements of arrays."""
+    inputs = tuple(np.broadcast_arrays(*inputs))
+    results = map(function, *(array.ravel().tolist() for array in inputs))
+    return np.fromiter(results, dtype, inputs[0].size).reshape(inputs[0].shape)
+
+
+def _elementwise(op_type: str, input: Any, *others: Any, **options: Any) -> Any:
+    return on_values(lambda values: apply(op_type, values, *others, **options), input)
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _in_characters(unit: bytes) -> bool:
+    if unit not in (b"BYTE", b"UTF8_CHAR"):
+        raise ValueError(f"`unit` must be BYTE or UTF8_CHAR, not {unit.decode()}")
+    return unit == b"UTF8_CHAR"
+
+
+@define("StringLength", shape=rules.same, elementwise=True)
+def _length(input: Array, *, unit: bytes) -> Array:
+    return _each(len, _each(_text, input) if _in_characters(unit) else input, dtype=np.int32)
+
+
+def length(input: Any, unit: str = "BYTE", name: str | None = None) -> Any:
+    """Count each string's bytes, or with unit="UTF8_CHAR" its characters."""
+    return _elementwise("StringLength", input, unit=unit, name=name)
+
+
+def _define_case(op_type: str, method: str) -> None:
+    @define(op_type, shape=rules.same, elementwise=True)
+    def compute(input: Array, *, encoding: bytes) -> Array:
+        if encoding not in (b"", b"utf-8"):
+            raise ValueError(f"`encoding` must be '' for ASCII or 'utf-8', not {encoding.decode()}")
+        if encoding:
+            return _each(lambda data: _bytes(getattr(_text(data), method)()), input)
+        return _each(getattr(bytes, method), input)
+
+
+_define_case("StringLower", "lower")
+_define_case("StringUpper", "upper")
+
+
+def lower(input: Any, encoding: str = "", name: str | None = None) -> Any:
+    """Make ASCII letters lowercase, or with encoding="utf-8" all letters."""
+    return _elementwise("StringLower", input, encoding=encoding, name=name)
+
+
+def upper(input: Any, encoding: str = "", name: str | None = None) -> Any:
+    """Make ASCII letters uppercase, or with encoding="utf-8" all letters."""
+    return _elementwise("StringUpper", input, encoding=encoding, name=name)
+
+
+@define("StringStrip", shape=rules.same, elementwise=True)
+def _strip(input: Array) -> Array:
+    return _each(bytes.strip, input)
+
+
+def strip(input: Any, name: str | None = None) -> Any:
+    """Remove ASCII white space from both ends."""
+    return _elementwise("StringStrip", input, name=name)
+
+
+def _cut(value: Any, start: int, count: int) -> Any:
+    if abs(start) > len(value):
+        raise ValueError(f"pos {start} is out of range for the string {value!r}")
+    return value[start:] if count < 0 else value[start:][:count]
+
+
+@define("Substr", shape=rules.broadcast, elementwise=True)
+def _substr(input: Array, pos: Array, count: Array, *, unit: bytes) -> Array:
+    if _in_characters(unit):
+        return _each(_bytes, _each(_cut, _each(_text, input), pos, count))
+    return _each(_cut, input, pos, count)
+
+
+def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None = None) -> Any:
+    """Take at most `len` bytes or characters from `pos`, which may count from the end."""
+    return _elementwise("Substr", input, pos, len, unit=unit, name=name)
+
+
+@define("StringJoin", shape=lambda inputs: rules.broadcast(*inputs))
+def _join(inputs: list[Array], *, separator: bytes) -> Array:
+    if len({array.shape for array in inputs} - {()}) > 1:
+        raise ValueError("The inputs must be scalars, or all of one shape")
+    return _each(lambda *parts: separator.join(parts), *inputs)
+
+
+def join(inputs: Any, separator: str = "", name: str | None = None) -> Any:
+    """Join the corresponding strings of a list of tensors."""
+    return on_values(
+        lambda *parts: apply("StringJoin", parts, separator=separator, name=name), *inputs
+    )
+
+
+@define("ReduceJoin", shape=reductions.reduced_shape)
+def _reduce_join(inputs: Array, axis: Array, *, keep_dims: bool, separator: bytes) -> Array:
+    # The first axis that is listed varies fastest.
+    axes = [rules.axis_in(each, inputs.ndim) for each in axis.ravel().tolist()][::-1]
+    moved = np.moveaxis(inputs, axes, range(-len(axes), 0))
+    joined = np.empty(moved.shape[: moved.ndim - len(axes)], object)
+    for index in np.ndindex(joined.shape):
+        joined[index] = separator.join(moved[(*index, ...)].ravel().tolist())
+    return np.expand_dims(joined, tuple(axes)) if keep_dims else joined
+
+
+def reduce_join(
+    inputs: Any,
+    axis: Any = None,
+    keepdims: bool = False,
+    separator: str = "",
+    name: str | None = None,
+) -> Tensor:
+    """Join the strings along `axis`, or all of them."""
+    inputs = convert_to_tensor(inputs, dtypes.string)
+    axis = reductions.every_axis(inputs)[::-1] if axis is None else axis
+    return apply("ReduceJoin", inputs, axis, keep_dims=keepdims, separator=separator, name=name)
+
+
+@define("StringSplitV2", shape=lambda input, sep: ([None, 2], [None], [2]))
+def _split(input: Array, sep: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
+    rows = [item.split(rules.one(sep, "sep") or None, maxsplit or -1) for item in input.tolist()]
+    indices = [(row, column) for row, parts in enumerate(rows) for column in range(len(parts))]
+    values = np.fromiter((part for parts in rows for part in parts), object, len(indices))
+    shape = np.array([len(rows), max(map(len, rows), default=0)], np.int64)
+    return np.array(indices, np.int64).reshape(-1, 2), values, shape
+
+
+def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = None) -> Any:
+    """Split at `sep`, or at white space. A scalar gives a vector, and any other a ragged tensor."""
+    with name_scope_v1(name, "StringSplit", [input]):
+        if isinstance(input, RaggedTensor):
+            return input.with_flat_values(split(input.flat_values, sep, maxsplit))
+        input = convert_to_tensor(input, dtypes.string, name="input")
+        if (input.shape.rank or 0) > 1:
+            return split(RaggedTensor.from_tensor(input), sep, maxsplit)
+        if input.shape.rank is None:
+            raise ValueError("tf.strings.split needs the input's rank; use tf.ensure_shape first.")
+        sep = "" if sep is None else sep
+        rows = shapes.reshape(input, [-1])
+        indices, values, shape = apply_all("StringSplitV2", rows, sep, maxsplit=maxsplit)
+        if not input.shape.rank:
+            return values
+        count = shape[0] if rows.shape[0] is None else rows.shape[0]
+        return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
+
+
+def _pattern(pattern: Array) -> re.Pattern[str]:
+    try:
+        return re.compile(_text(rules.one(pattern, "pattern")), re.ASCII)
+    except re.error as error:
+        raise ValueError(f"Invalid pattern {pattern.item()!r}: {error}") from None
+
+
+@define("RegexFullMatch", shape=rules.same)
+def _regex_full_match(input: Array, pattern: Array) -> Array:
+    match = _pattern(pattern).fullmatch
+    return _each(lambda data: match(_text(data)) is not None, input, dtype=np.bool_)
+
+
+def regex_full_match(input: Any, pattern: Any, name: str | None = None) -> Any:
+    """Whether each whole string matches a regular expression."""
+    return _elementwise("RegexFullMatch", input, pattern, name=name)
+
+
+@define("RegexReplace", shape=rules.same)
+def _regex_replace(input: Array, pattern: Array, rewrite: Array, *, replace_global: bool) -> Array:
+    compiled = _pattern(pattern)
+    template = re.sub(r"\\(\d|\\)", _group_reference, _text(rules.one(rewrite, "rewrite")))
+
+    def replace(data: bytes) -> bytes:
+        end = -1
+
+        def expand(match: re.Match[str]) -> str:
+            nonlocal end
+            touching, end = match.span() == (end, end), match.end()
+            return "" if touching else match.expand(template)  # RE2 skips such an empty match.
+
+        try:
+            return _bytes(compiled.sub(expand, _text(data), count=0 if replace_global else 1))
+        except re.error as error:
+            raise ValueError(f"Invalid rewrite {rewrite.item()!r}: {error}") from None
+
+    return _each(replace, input)
+
+
+def _group_reference(escape: re.Match[str]) -> str:
+    return rf"\g<{escape[1]}>" if escape[1].isdigit() else escape[0]
+
+
+def regex_replace(
+    input: Any, pattern: Any, rewrite: Any, replace_global: bool = True, name: str | None = None
+) -> Any:
+    r"""Replace the matches of a regular expression. `rewrite` may use the groups \0 to \9."""
+    return _elementwise(
+        "RegexReplace", input, pattern, rewrite, replace_global=replace_global, name=name
+    )
+
+
+@define("StringToNumber", shape=rules.same, elementwise=True)
+def _to_number(input: Array, *, out_type: DType) -> Array:
+    def convert(data: bytes) -> float:
+        try:
+            number = float(data) if out_type.is_floating else int(data)
+            if b"_" not in data and (
+                out_type.is_floating or out_type.min <= number <= out_type.max
+            ):
+                return number
+        except ValueError:
+            pass
+        raise ValueError(f"Could not convert the string {data!r} to {out_type.name}")
+
+    return _each(convert, input, dtype=out_type._numpy)
+
+
+def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = None) -> Any:
+    """Read each string as a decimal number."""
+    return _elementwise("StringToNumber", input, out_type=out_type, name=name)
+
+
+@define("AsString", shape=rules.same, elementwise=True)
+def _as_string(
+    input: Array,
+    *,
+    T: DType,
+    precision: int,
+    scientific: bool,
+    shortest: bool,
+    width: int,
+    fill: bytes,
+) -> Array:
+    if not T.is_floating and not T.is_complex and (scientific or shortest or precision >= 0):
+        raise ValueError(f"scientific, shortest and precision do not apply to {T.name}")
+    if (scientific and shortest) or fill not in (b"", b" ", b"+", b"-", b"0", b"#"):
+        raise ValueError("Choose one of scientific and shortest, and a `fill` of ' +-0#'")
+    if T.is_bool:
+        return _each(lambda value: b"true" if value else b"false", input)
+    code = "d" if T.is_integer else "e" if scientific else "g" if shortest else "f"
+    digits = f".{precision}" if precision >= 0 else ""
+    form = (
+        f"%{fill.decode()}{width if width >= 0 else ''}{digits}{code if T.size else 's'}".encode()
+    )
+    if T.is_complex:
+        return _each(lambda value: b"(%s,%s)" % (form % value.real, form % value.imag), input)
+    return _each(form.__mod__, input)
+
+
+def as_string(
+    input: Any,
+    precision: int = -1,
+    scientific: bool = False,
+    shortest: bool = False,
+    width: int = -1,
+    fill: str = "",
+    name: str | None = None,
+) -> Any:
+    """Format each element as C's printf does."""
+    options = {"precision": precision, "scientific": scientific, "shortest": shortest}
+    return _elementwise("AsString", input, width=width, fill=fill, name=name, **options)
+
+
+@define("EncodeBase64", shape=rules.same, elementwise=True)
+def _encode_base64(input: Array, *, pad: bool) -> Array:
+    return _each(lambda data: base64.urlsafe_b64encode(data).rstrip(b"" if pad else b"="), input)
+
+
+def encode_base64(input: Any, pad: bool = False, name: str | None = None) -> Any:
+    """Encode in web-safe base64, which has - and _ for + and /."""
+    return _elementwise("EncodeBase64", input, pad=pad, name=name)
+
+
+@define("DecodeBase64", shape=rules.same, elementwise=True)
+def _decode_base64(input: Array) -> Array:
+    def decode(data: bytes) -> bytes:
+        if not re.fullmatch(rb"[\w-]*={0,2}", data):
+            raise ValueError("Invalid character in web-safe base64, which has - and _ for + and /")
+        return base64.urlsafe_b64decode(data + b"==")
+
+    return _each(decode, input)
+
+
+def decode_base64(input: Any, name: str | None = None) -> Any:
+    """Decode web-safe base64, padded or not."""
+    return _elementwise("DecodeBase64", input, name=name)

@@ -1,0 +1,13 @@
+"""TensorFlow 1's `tf.strings`: what differs from `tf.strings`, and all of that besides."""
+
+from typing import TYPE_CHECKING
+
+from tfcompat import _namespace
+from tfcompat._ops.strings_v1 import length, reduce_join, split, substr, to_number
+
+__all__ = ["length", "reduce_join", "split", "substr", "to_number"]
+
+if TYPE_CHECKING:
+    from tfcompat.strings import *  # type: ignore[assignment]  # noqa: F403
+
+_namespace.extend(__name__, "tfcompat.strings")
