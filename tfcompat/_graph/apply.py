@@ -115,12 +115,14 @@ def _invalid_argument(message: str) -> Exception:
 
 def _graph_for(current: Graph, signature: Signature, inputs: Sequence[Any]) -> Graph:
     """An op joins the graph of its inputs, even if another is the default."""
+    if current.building_function:
+        return current  # It captures the tensors of other graphs.
     items = (item for _, _, item in _flat(signature, inputs))
     graphs = {
         getattr(item, "graph", None) for item in items if isinstance(item, Tensor | TensorLike)
     }
     found = [graph for graph in graphs if graph is not None]
-    if len(found) > 1 or (current.building_function and found not in ([], [current])):
+    if len(found) > 1:
         raise ValueError(f"The inputs of {signature.name} must all be from the same graph.")
     return found[0] if found else current
 

@@ -80,7 +80,11 @@ class SymbolicTensor(Tensor):
         raise NotImplementedError(f"Cannot convert the symbolic tensor {self.name} to an array.")
 
     def __bool__(self) -> bool:
-        raise self._no_value("Using a tensor as a Python bool")
+        decide = getattr(context.state.graph, "decide", None)
+        decision: bool | None = decide() if decide else None
+        if decision is None:
+            raise self._no_value("Using a tensor as a Python bool")
+        return decision
 
     def __index__(self) -> int:
         raise self._no_value("Using a tensor as a Python number")

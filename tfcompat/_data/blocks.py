@@ -1,0 +1,148 @@
+"""Blocks of elements, and streams of blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tfcompat.errors import OpError
+from tfcompat.plugin import Array
+
+Column: TypeAlias = "Array | list[Array]"
+"""One dense part of each element: stacked along a new first axis, or in a list."""
+Row: TypeAlias = Sequence[Array]
+"""The dense parts of one element."""
+
+# Larger arrays gain nothing from being stacked before a batch needs it.
+SMALL_BYTES = 16 << 10
+
+
+class Block:
+    """One or more consecutive elements. `fresh` says that nothing else holds their memory."""
+
+    __slots__ = ("columns", "count", "fresh")
+
+    def __init__(self, count: int, columns: Sequence[Column], fresh: bool = False) -> None:
+        self.count, self.columns, self.fresh = count, columns, fresh
+
+    def cut(self, start: int, stop: int | None = None, step: int = 1) -> Block:
+        part = slice(start, stop, step)
+        count = len(range(self.count)[part])
+        if count == self.count:
+            return self
+        return Block(count, [column[part] for column in self.columns], self.fresh)
+
+    def pick(self, positions: Array) -> Block:
+        columns = [
+            [column[i] for i in positions.tolist()]
+            if isinstance(column, list)
+            else column[positions]
+            for column in self.columns
+        ]
+        return Block(len(positions), columns)
+
+    def rows(self) -> Iterator[Row]:
+        return zip(*map(items, self.columns), strict=True)
+
+
+Stream: TypeAlias = Iterator[Block | OpError]
+
+
+def of_row(row: Row, fresh: bool = False) -> Block:
+    return Block(1, [[part] for part in row], fresh)
+
+
+def of_rows(rows: Sequence[Row]) -> Block:
+    return Block(len(rows), [list(column) for column in zip(*rows, strict=True)])
+
+
+def of_strings(strings: list[bytes]) -> Block:
+    return Block(len(strings), [np.fromiter(strings, object, len(strings))], fresh=True)
+
+
+def items(column: Column) -> list[Array]:
+    """Each element's array."""
+    if isinstance(column, list):
+        return column
+    return list(column) if column.ndim > 1 else [column[i, ...] for i in range(len(column))]
+
+
+def stack(arrays: list[Array]) -> Array:
+    """`np.stack` for arrays of one shape and dtype, without its cost per array."""
+    first = arrays[0]
+    if first.ndim:
+        return np.concatenate(arrays).reshape(len(arrays), *first.shape)
+    return np.fromiter([array[()] for array in arrays], first.dtype, len(arrays))
+
+
+def tidy(column: Column) -> Column:
+    """The column stacked, if its arrays are small and of one shape."""
+    if isinstance(column, list) and column[0].nbytes <= SMALL_BYTES:
+        shape = column[0].shape
+        if all(array.shape == shape for array in column):
+            return stack(column)
+    return column
+
+
+def join_columns(pieces: Sequence[Column]) -> Column:
+    stacked = [piece for piece in pieces if not isinstance(piece, list)]
+    if len(stacked) == len(pieces) and len({piece.shape[1:] for piece in stacked}) == 1:
+        return np.concatenate(stacked) if len(stacked) > 1 else stacked[0]
+    return [array for piece in pieces for array in items(piece)]
+
+
+def join(blocks: Sequence[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    columns = zip(*[block.columns for block in blocks], strict=True)
+    return Block(sum(block.count for block in blocks), list(map(join_columns, columns)))
+
+
+def weight(column: Column) -> int:
+    """About how many bytes a column's arrays take, not counting the contents of strings."""
+    return sum(array.nbytes for array in column) if isinstance(column, list) else column.nbytes
+
+
+def rows_of(stream: Stream) -> Iterator[Row | OpError]:
+    for item in stream:
+        if isinstance(item, Block):
+            yield from item.rows()
+        else:
+            yield item
+
+
+def raising(stream: Stream) -> Iterator[Row]:
+    """The elements of a stream, up to its first error, which is raised."""
+    for row in rows_of(stream):
+        if isinstance(row, OpError):
+            raise row
+        yield row
+
+
+class Cursor:
+    """Takes from a stream as many elements as its reader wants."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        self._next: Any = None
+        self._start = 0
+        self._in_bulk = False
+
+    def ready(self) -> int:
+        """How many elements `take` can give at once. A stream of single ones is not read ahead."""
+        if self._next is None and self._in_bulk:
+            self._next = next(self._stream, None)
+        return self._next.count - self._start if isinstance(self._next, Block) else 0
+
+    def take(self, most: int) -> Block | OpError | None:
+        """Up to `most` elements, or the next error; None at the end."""
+        item: Block | OpError | None = self._next or next(self._stream, None)
+        start, self._next, self._start = self._start, None, 0
+        if not isinstance(item, Block):
+            return item
+        self._in_bulk = self._in_bulk or item.count > 1
+        if start + most < item.count:
+            self._next, self._start = item, start + most
+        return item.cut(start, start + most)

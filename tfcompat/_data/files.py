@@ -1,0 +1,115 @@
+"""The sources that read files: TFRecords, lines of text and records of a fixed length."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tfcompat import errors
+from tfcompat._data import blocks
+from tfcompat._data.blocks import Stream
+from tfcompat._data.nodes import Node, Run, invalid
+from tfcompat._files import system
+from tfcompat._records import compression, reader
+
+_PIECE_BYTES = 256 << 10
+
+
+def compression_name(compression_type: Any) -> str:
+    if hasattr(compression_type, "numpy"):
+        compression_type = compression_type.numpy()
+    return os.fsdecode(compression_type or "")
+
+
+def _data_loss(message: str) -> errors.OpError:
+    return errors.DataLossError(None, None, message)
+
+
+def _pieces(path: str, compression_type: str) -> Iterator[bytes]:
+    """A file's bytes, inflated if need be."""
+    if compression_type not in ("", "GZIP", "ZLIB"):
+        raise invalid(
+            f'Unsupported compression_type {compression_type!r}. Use "GZIP", "ZLIB" or "".'
+        )
+    with system.translated(path), system.open_stream(path) as file:
+        inflater = compression.Inflater(file.read, None, compression.window_bits(compression_type))
+        try:
+            while piece := (inflater if compression_type else file).read(_PIECE_BYTES):
+                yield piece
+        except zlib.error as error:
+            raise _data_loss(f"{path} does not inflate as {compression_type}: {error}") from None
+        if inflater.is_cut:
+            raise _data_loss(f"{path} ends in the middle of its {compression_type} stream.")
+
+
+class Records(NamedTuple):
+    compression_type: str
+    buffer_size: int | None
+
+    def __call__(self, path: str) -> Iterator[list[bytes]]:
+        return reader.read_chunks(path, self.compression_type, self.buffer_size)
+
+
+class Lines(NamedTuple):
+    compression_type: str
+
+    def __call__(self, path: str) -> Iterator[list[bytes]]:
+        unfinished: list[bytes] = []
+        for piece in _pieces(path, self.compression_type):
+            *lines, rest = piece.replace(b"\r", b"").split(b"\n")  # TensorFlow drops every CR.
+            if lines:
+                lines[0] = b"".join([*unfinished, lines[0]])
+                unfinished = []
+                yield lines
+            unfinished.append(rest)
+        if last := b"".join(unfinished):
+            yield [last]
+
+
+class FixedLength(NamedTuple):
+    compression_type: str
+    length: int
+    header: int
+    footer: int
+
+    def __call__(self, path: str) -> Iterator[list[bytes]]:
+        if not self.compression_type:
+            with system.translated(path):
+                self._check(path, system.system_of(path).stat(path).length)
+        pending, total = bytearray(), 0
+        for piece in _pieces(path, self.compression_type):
+            pending += piece[max(self.header - total, 0) :]
+            total += len(piece)
+            end = max(len(pending) - self.footer, 0) // self.length * self.length
+            if end:
+                data = bytes(pending[:end])
+                del pending[:end]
+                yield [data[start : start + self.length] for start in range(0, end, self.length)]
+        self._check(path, total)
+
+    def _check(self, path: str, size: int) -> None:
+        body = size - self.header - self.footer
+        if body < 0 or body % self.length:
+            raise invalid(
+                f"Without its header ({self.header} bytes) and footer ({self.footer}), {path} has "
+                f"{body} bytes, which is not a multiple of record_bytes ({self.length})."
+            )
+
+
+@dataclass(eq=False)
+class File(Node):
+    """The strings in one file. An error ends it."""
+
+    path: Any
+    read: Callable[[str], Iterator[list[bytes]]]
+
+    def stream(self, run: Run) -> Stream:
+        try:
+            if self.path.ndim:
+                raise invalid(f"Expected one file name, but got the shape {self.path.shape}.")
+            yield from map(blocks.of_strings, self.read(system.as_path(self.path.item())))
+        except errors.OpError as error:
+            yield error

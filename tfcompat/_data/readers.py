@@ -1,0 +1,98 @@
+"""The datasets that read files."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from tfcompat._data import files, recipes, structure
+from tfcompat._data.dataset import Dataset
+from tfcompat._data.nodes import AUTOTUNE, Deferred, array_of, integer, invalid, positive
+from tfcompat._values import dtypes
+from tfcompat._values.specs import TensorSpec
+from tfcompat._values.tensor import Tensor
+
+
+def _size(value: Any, name: str) -> int:
+    size = integer(0 if value is None else value, name)
+    if isinstance(size, Deferred):
+        raise NotImplementedError(f"tfcompat needs `{name}` as a number, not a symbolic tensor.")
+    if size < 0 and (name, size) != ("buffer_size", AUTOTUNE):
+        raise invalid(f"`{name}` must be >= 0, not {size}.")
+    return max(int(size), 0)
+
+
+def _file(read: Any, path: Tensor) -> Dataset:
+    return Dataset(files.File(TensorSpec((), dtypes.string), array_of(path), read))
+
+
+class _Files(Dataset):
+    def __init__(self, filenames: Any, read: Any, num_parallel_reads: Any) -> None:
+        names = filenames
+        if not isinstance(names, Dataset):
+            names = Dataset.from_tensor_slices(recipes.file_names(filenames))
+        if not structure.is_scalar(names.element_spec, "string"):
+            raise TypeError(f"Expected a dataset of scalar strings, not {names.element_spec}.")
+        reads = (
+            1 if num_parallel_reads is None else integer(num_parallel_reads, "num_parallel_reads")
+        )
+        calls = None if num_parallel_reads is None else AUTOTUNE
+        strings = names.interleave(functools.partial(_file, read), reads, 1, calls)
+        super().__init__(strings._node, strings)
+
+
+class TFRecordDataset(_Files):
+    """The records of TFRecord files. Every checksum is verified.
+
+    With `num_parallel_reads`, the records come in turn from so many files.
+    """
+
+    def __init__(
+        self,
+        filenames: Any,
+        compression_type: Any = None,
+        buffer_size: Any = None,
+        num_parallel_reads: Any = None,
+        name: str | None = None,
+    ) -> None:
+        kind = files.compression_name(compression_type)
+        read = files.Records(kind, _size(buffer_size, "buffer_size") or None)
+        super().__init__(filenames, read, num_parallel_reads)
+
+
+class TextLineDataset(_Files):
+    """The lines of text files, as bytes without their line ends."""
+
+    def __init__(
+        self,
+        filenames: Any,
+        compression_type: Any = None,
+        buffer_size: Any = None,
+        num_parallel_reads: Any = None,
+        name: str | None = None,
+    ) -> None:
+        _size(buffer_size, "buffer_size")
+        read = files.Lines(files.compression_name(compression_type))
+        super().__init__(filenames, read, num_parallel_reads)
+
+
+class FixedLengthRecordDataset(_Files):
+    """The records of files that hold a header, records of one length, and a footer."""
+
+    def __init__(
+        self,
+        filenames: Any,
+        record_bytes: Any,
+        header_bytes: Any = None,
+        footer_bytes: Any = None,
+        buffer_size: Any = None,
+        compression_type: Any = None,
+        num_parallel_reads: Any = None,
+        name: str | None = None,
+    ) -> None:
+        _size(buffer_size, "buffer_size")
+        length = _size(record_bytes, "record_bytes")
+        positive(record_bytes=length)
+        margins = _size(header_bytes, "header_bytes"), _size(footer_bytes, "footer_bytes")
+        read = files.FixedLength(files.compression_name(compression_type), length, *margins)
+        super().__init__(filenames, read, num_parallel_reads)

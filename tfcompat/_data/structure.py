@@ -1,0 +1,264 @@
+"""Elements as users see them, nests of tensors, and as rows of dense arrays."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfcompat._data import blocks
+from tfcompat._data.blocks import Block, Column, Row
+from tfcompat._graph.apply import eager_value
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._ops import functions, sparse
+from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
+from tfcompat._ops.ragged_value import RaggedTensorValue
+from tfcompat._values import arrays, dtypes, nest
+from tfcompat._values.dtypes import DType
+from tfcompat._values.specs import (
+    CompositeTensor,
+    TensorSpec,
+    TypeSpec,
+    components_of,
+    is_tensor,
+    spec_of,
+)
+from tfcompat._values.tensor import BytesTensor, EagerTensor, Tensor
+from tfcompat.plugin import Array
+
+
+class NoneTensorSpec(TypeSpec):
+    """The spec of a None inside an element."""
+
+    def __init__(self) -> None:
+        super().__init__(None, dtypes.variant)
+
+    def _serialize(self) -> tuple[Any, ...]:
+        return ()
+
+    @property
+    def _component_specs(self) -> list[TensorSpec]:
+        return []
+
+    def _from_components(self, components: Sequence[Tensor]) -> Any:
+        return None
+
+
+class DatasetSpec(TypeSpec):
+    """The spec of a dataset that is itself an element, as those of `Dataset.window` are."""
+
+    def __init__(self, element_spec: Any, dataset_shape: Any = ()) -> None:
+        super().__init__(dataset_shape, dtypes.variant)
+        self.element_spec = element_spec
+
+    @classmethod
+    def from_value(cls, value: Any) -> DatasetSpec:
+        return cls(value.element_spec)
+
+    def _serialize(self) -> tuple[Any, ...]:
+        return self.element_spec, self._shape
+
+    @property
+    def _component_specs(self) -> list[TensorSpec]:
+        return [TensorSpec(self._shape, dtypes.variant)]
+
+    def _from_components(self, components: Sequence[Tensor]) -> Any:
+        from tfcompat._data.dataset import Dataset  # It is built on this module.
+
+        return Dataset._from_handle(self.element_spec, components[0])
+
+
+def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
+    """Like `nest.map_structure`, but a list is a leaf: in a dataset it stands for a tensor."""
+    if isinstance(value, Mapping):
+        return nest._rebuild(value, [map_leaves(function, value[key]) for key in sorted(value)])
+    if isinstance(value, tuple) and not isinstance(value, sparse.SparseTensorValue):
+        return nest._rebuild(value, [map_leaves(function, item) for item in value])
+    return function(value)
+
+
+def leaves_like(spec: Any, value: Any) -> list[Any]:
+    """What `value` has where `spec` has its leaves. That may be a nest, such as a shape."""
+    if not nest.is_nested(spec):
+        return [value]
+    if isinstance(spec, Mapping):
+        if not isinstance(value, Mapping) or set(value) != set(spec):
+            raise TypeError(f"Expected a dict with the keys {sorted(spec)}, but got {value!r}.")
+        pairs = [(spec[key], value[key]) for key in sorted(spec)]
+    elif isinstance(value, list | tuple) and len(value) == len(spec):
+        pairs = list(zip(spec, value, strict=True))
+    else:
+        raise TypeError(f"Expected a tuple of {len(spec)} items, but got {value!r}.")
+    return [leaf for pair in pairs for leaf in leaves_like(*pair)]
+
+
+def as_value(leaf: Any, dtype: DType | None = None) -> Any:
+    """A leaf as a tensor, a composite or None."""
+    if leaf is None or isinstance(leaf, CompositeTensor):
+        return leaf
+    if isinstance(leaf, sparse.SparseTensorValue):
+        return sparse.SparseTensor.from_value(leaf)
+    if isinstance(leaf, RaggedTensorValue):
+        return RaggedTensor.from_nested_row_splits(leaf.flat_values, leaf.nested_row_splits)
+    return convert_to_tensor(leaf, dtype)
+
+
+def take_apart(element: Any) -> tuple[Any, list[Tensor]]:
+    """The spec and the dense parts of an element."""
+    values = map_leaves(as_value, element)
+    spec = nest.map_structure(lambda v: NoneTensorSpec() if v is None else spec_of(v), values)
+    present = (value for value in nest.flatten(values) if value is not None)
+    return spec, [part for value in present for part in components_of(value)]
+
+
+def row_like(spec: Any, element: Any, lenient: bool = False) -> Row:
+    """The arrays of an eager element. Raises TypeError or ValueError unless it fits `spec`.
+
+    With `lenient`, Python values are cast as NumPy would cast them.
+    """
+    row: list[Array] = []
+    for leaf_spec, leaf in zip(nest.flatten(spec), leaves_like(spec, element), strict=True):
+        if lenient and isinstance(leaf_spec, TensorSpec) and not is_tensor(leaf):
+            leaf = np.array(leaf, leaf_spec.dtype._numpy)
+        value = as_value(leaf, leaf_spec.dtype)
+        found = NoneTensorSpec() if value is None else spec_of(value)
+        dense = isinstance(leaf_spec, RaggedTensorSpec) and not leaf_spec.ragged_rank
+        if merged(leaf_spec._component_specs[0] if dense else leaf_spec, found) is None or (
+            not leaf_spec.shape.is_compatible_with(found.shape)
+        ):
+            raise TypeError(f"Expected an element that fits {leaf_spec}, but got {found}.")
+        row += [] if value is None else map(eager_value, components_of(value))
+    return row
+
+
+def with_shape(spec: TypeSpec, shape: Any) -> TypeSpec:
+    if isinstance(spec, TensorSpec):
+        return TensorSpec(shape, spec.dtype)
+    if isinstance(spec, RaggedTensorSpec | sparse.SparseTensorSpec):
+        return type(spec)(shape, *spec._serialize()[1:])
+    return spec
+
+
+def merged(first: Any, second: Any) -> Any:
+    """The narrowest spec that holds the elements of two; None if they are of different kinds."""
+    try:
+        nest.assert_same_structure(first, second)
+    except (TypeError, ValueError):
+        return None
+    leaves = []
+    for one, other in zip(nest.flatten(first), nest.flatten(second), strict=True):
+        if isinstance(one, DatasetSpec) and isinstance(other, DatasetSpec):
+            leaves.append(DatasetSpec(inner := merged(one.element_spec, other.element_spec)))
+            if inner is None:
+                return None
+            continue
+        shape = one.shape.most_specific_compatible_shape(other.shape)
+        leaves.append(with_shape(one, shape))
+        if leaves[-1] != with_shape(other, shape):
+            return None
+    return nest.pack_sequence_as(first, leaves)
+
+
+def loosened(spec: Any) -> Any:
+    """A spec with the same ranks, and no known sizes."""
+
+    def loosen(leaf: TypeSpec) -> TypeSpec:
+        if isinstance(leaf, DatasetSpec):
+            return DatasetSpec(loosened(leaf.element_spec))
+        return with_shape(leaf, [None] * len(leaf.shape) if leaf.shape else None)
+
+    return nest.map_structure(loosen, spec)
+
+
+def part_specs(spec: Any) -> list[TensorSpec]:
+    return [part for leaf in nest.flatten(spec) for part in leaf._component_specs]
+
+
+def by_leaf(spec: Any) -> list[tuple[TypeSpec, slice]]:
+    """Each leaf's spec, and where its parts are in a row."""
+    leaves = nest.flatten(spec)
+    ends = itertools.accumulate((len(leaf._component_specs) for leaf in leaves), initial=0)
+    return [
+        (leaf, slice(*span)) for leaf, span in zip(leaves, itertools.pairwise(ends), strict=True)
+    ]
+
+
+def put_together(spec: Any, parts: Sequence[Tensor]) -> Any:
+    return nest.pack_sequence_as(spec, functions.pack(nest.flatten(spec), parts))
+
+
+def element_of(spec: Any, row: Row) -> Any:
+    return put_together(spec, list(map(EagerTensor, row, (p.dtype for p in part_specs(spec)))))
+
+
+def as_arguments(element: Any) -> tuple[Any, ...]:
+    """A plain tuple is spread over a function's parameters; any other element is one argument."""
+    return element if type(element) is tuple else (element,)
+
+
+Exporter = Callable[[Block], Iterator[Any]]
+
+
+def _tensors(spec: TensorSpec, column: Column) -> Iterator[Tensor]:
+    if spec.dtype is dtypes.string and not isinstance(column, list) and column.ndim == 1:
+        return map(BytesTensor, column.tolist())
+    return map(EagerTensor, blocks.items(column), itertools.repeat(spec.dtype))
+
+
+def _arrays(column: Column, fresh: bool) -> Iterator[Any]:
+    if isinstance(column, list):
+        return iter(column) if fresh and column[0].ndim else map(arrays.export, column)
+    return iter(column) if column.ndim == 1 else map(arrays.copy, column)
+
+
+def _as_numpy(value: Any) -> Any:
+    if isinstance(value, sparse.SparseTensor):
+        value = sparse.to_dense(value, validate_indices=False)
+    return value.numpy()
+
+
+def _leaf_exporter(spec: TypeSpec, span: slice, numpy: bool) -> Exporter:
+    parts = spec._component_specs
+    if not parts:
+        return lambda block: itertools.repeat(None, block.count)
+    if isinstance(spec, TensorSpec) and numpy:
+        return lambda block: _arrays(block.columns[span.start], block.fresh)
+    if isinstance(spec, TensorSpec):
+        return lambda block: _tensors(spec, block.columns[span.start])
+
+    def export(block: Block) -> Iterator[Any]:
+        tensors = zip(*map(_tensors, parts, block.columns[span]), strict=True)
+        values = map(spec._from_components, tensors)
+        return map(_as_numpy, values) if numpy else values
+
+    return export
+
+
+def exporter(spec: Any, numpy: bool) -> Exporter:
+    """A function from a block to its elements, as tensors or as the caller's own arrays."""
+    leaves = [_leaf_exporter(leaf, span, numpy) for leaf, span in by_leaf(spec)]
+    if not nest.is_nested(spec):
+        return leaves[0]
+    places = nest.pack_sequence_as(spec, list(range(len(leaves))))
+    pack: Callable[[Any], Any] = functools.partial(nest.pack_sequence_as, spec)
+    if type(spec) is dict and not any(map(nest.is_nested, spec.values())):
+        pack = lambda row: {key: row[place] for key, place in places.items()}  # noqa: E731
+    elif type(spec) is tuple and not any(map(nest.is_nested, spec)):
+        pack = tuple
+    return lambda block: map(pack, zip(*[leaf(block) for leaf in leaves], strict=True))
+
+
+def is_scalar(spec: Any, dtype: str) -> bool:
+    """Whether the elements of `spec` may be scalars of that dtype."""
+    return isinstance(spec, TensorSpec) and spec.is_compatible_with(TensorSpec((), dtype))
+
+
+def dense_spec(types: Any, shapes: Any) -> Any:
+    """The spec for TensorFlow 1's nests of dtypes and, unless None, shapes."""
+    types = nest.map_structure(dtypes.as_dtype, tuple(types) if isinstance(types, list) else types)
+    flat = nest.flatten(types)
+    shapes = [None] * len(flat) if shapes is None else leaves_like(types, shapes)
+    return nest.pack_sequence_as(types, list(map(TensorSpec, shapes, flat)))

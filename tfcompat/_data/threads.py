@@ -1,0 +1,94 @@
+"""The threads of a pipeline. Each works in a copy of its starter's context, and so its backend."""
+
+from __future__ import annotations
+
+import collections
+import contextvars
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from tfcompat import errors
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_END: Any = object()
+
+
+class _Crew:
+    """Threads that run jobs, until `dismiss`. They hold no lock that a fork could leave taken."""
+
+    def __init__(self, size: int) -> None:
+        self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._size, self._process, self._dismissed = size, os.getpid(), False
+        for _ in range(size):
+            run = contextvars.copy_context().run
+            threading.Thread(
+                target=run, args=[self._work], name="tfcompat-data", daemon=True
+            ).start()
+
+    def _work(self) -> None:
+        while (job := self._jobs.get()) and not self._dismissed:
+            reply, function, arguments = job
+            try:
+                reply.put((function(*arguments), None))
+            except BaseException as error:
+                reply.put((None, error))
+            del job, reply, function, arguments
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+        """Queue a call. The returned function waits for its result, and Ctrl-C ends the wait."""
+        reply: queue.SimpleQueue[tuple[Result, BaseException | None]] = queue.SimpleQueue()
+        self._jobs.put((reply, function, arguments))
+
+        def wait() -> Result:
+            if os.getpid() != self._process:
+                raise errors.FailedPreconditionError(
+                    None,
+                    None,
+                    "This iterator was started before the process forked, and its threads stayed "
+                    "behind. Make a new one here, with iter(dataset).",
+                )
+            result, error = reply.get()
+            if error is not None:
+                raise error
+            return result
+
+        return wait
+
+    def dismiss(self) -> None:
+        self._dismissed = True
+        for _ in range(self._size):
+            self._jobs.put(None)
+
+
+def ahead(items: Iterator[Item], depth: int, weigh: Callable[[Item], int]) -> Iterator[Item]:
+    """`items`, made by a thread that keeps about `depth` of their weight ready."""
+    crew = _Crew(1)
+    try:
+        waiting = collections.deque([crew.submit(next, items, _END)])
+        while (item := waiting.popleft()()) is not _END:
+            while len(waiting) < -(-depth // weigh(item)) or not waiting:
+                waiting.append(crew.submit(next, items, _END))
+            yield item
+    finally:
+        crew.dismiss()
+
+
+def in_parallel(
+    function: Callable[[Item], Result], items: Iterator[Item], workers: int
+) -> Iterator[Result]:
+    """`map(function, items)`, with up to `workers` calls at once."""
+    crew = _Crew(workers)
+    try:
+        waiting: collections.deque[Callable[[], Result]] = collections.deque()
+        for item in items:
+            waiting.append(crew.submit(function, item))
+            if len(waiting) > workers:
+                yield waiting.popleft()()
+        while waiting:
+            yield waiting.popleft()()
+    finally:
+        crew.dismiss()

@@ -1,0 +1,110 @@
+"""Traces of Python functions, and Python functions as ops."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tfcompat._graph import registry
+from tfcompat._graph.apply import apply, build, eager_value
+from tfcompat._graph.context import state
+from tfcompat._graph.graph import Graph, _Scopes
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.registry import Cell
+from tfcompat._values.dtypes import DType
+from tfcompat._values.specs import TensorSpec, TypeSpec
+from tfcompat._values.tensor import EagerTensor, Tensor
+from tfcompat.plugin import Array
+
+_MOST_DECISIONS = 16
+
+
+class FunctionGraph(Graph):
+    """The trace of a function. Its ops may take tensors of the graphs around it as inputs.
+
+    With `decisions`, the function may branch on tensors: it gets these answers, and then False.
+    """
+
+    building_function = True
+
+    def __init__(self, decisions: Sequence[bool] | None = None) -> None:
+        super().__init__()
+        self._planned = decisions
+        self.decisions: list[bool] = []
+
+    def decide(self) -> bool | None:
+        """What the next tensor counts as when it is used as a bool; None if that is refused."""
+        asked = len(self.decisions)
+        if self._planned is None or asked >= _MOST_DECISIONS:
+            return None
+        self.decisions.append(asked < len(self._planned) and self._planned[asked])
+        return self.decisions[-1]
+
+    def placeholders(self, spec: TypeSpec, name: str = "args") -> list[Tensor]:
+        """Add the inputs for the dense parts of one value."""
+        parts: list[TensorSpec] = spec._component_specs
+        with self.as_default():
+            return [apply("Placeholder", dtype=p.dtype, shape=p.shape, name=name) for p in parts]
+
+    def captures(self, outputs: Sequence[Any]) -> list[SymbolicTensor]:
+        """The tensors of other graphs that its ops, or `outputs`, need."""
+        used = [*(tensor for op in self.get_operations() for tensor in op.inputs), *outputs]
+        return list({id(tensor): tensor for tensor in used if tensor.graph is not self}.values())
+
+    def effects(self) -> list[Operation]:
+        """The ops that run even if no output needs them, in the order of the Python code."""
+        known = (op for op in self.get_operations() if op.type in registry.DEFINITIONS)
+        return [op for op in known if registry.DEFINITIONS[op.type].stateful]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A new process has only the ops of the modules that it has imported.
+        known = (registry.DEFINITIONS.get(op.type) for op in self.get_operations())
+        modules = {getattr(each.compute, "__module__", None) for each in known if each}
+        kept = {key: value for key, value in vars(self).items() if key not in ("_scopes", "_lock")}
+        return {**kept, "modules": sorted(filter(None, modules))}
+
+    def __setstate__(self, kept: dict[str, Any]) -> None:
+        for module in kept.pop("modules"):
+            importlib.import_module(module)
+        vars(self).update(kept, _scopes=_Scopes(), _lock=threading.RLock())
+
+
+@contextlib.contextmanager
+def eagerly() -> Iterator[None]:
+    """Run the block's ops at once, whichever graph is the default."""
+    if state.graph is None:
+        yield
+        return
+    outer = vars(state).get("graph")
+    state.graph = None
+    try:
+        yield
+    finally:
+        state.graph = outer
+        if outer is None:
+            del state.graph
+
+
+@registry.define("PyFunc")
+def _call(input: list[Array], *, cell: Cell) -> Any:
+    if cell.value is None:
+        raise ValueError("Its Python function is not in this process: a GraphDef cannot hold one")
+    with eagerly():
+        return cell.value(*input)
+
+
+def call_python(
+    function: Callable[..., Sequence[Array]],
+    inputs: Sequence[Tensor],
+    dtypes: Sequence[DType],
+    name: str | None = None,
+) -> list[Tensor] | Operation:
+    """Apply a function from arrays to arrays: now, or as an op, returned if it has no outputs."""
+    if state.graph is None:
+        return list(map(EagerTensor, function(*map(eager_value, inputs)), dtypes))
+    op = build("PyFunc", list(inputs), token="pyfunc", Tout=list(dtypes), name=name)
+    op.graph._captured[op] = Cell(op.name, function)
+    return list(op.outputs) or op
