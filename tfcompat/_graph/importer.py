@@ -8,7 +8,7 @@ from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._graph import attrs as attr_values
-from tfcompat._graph import inference, registry, signatures
+from tfcompat._graph import inference, signatures
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -201,7 +201,6 @@ def import_graph_def(
         raise TypeError("`return_elements` must be a list of strings.")
     graph = get_default_graph()
     graph._check_open()
-    registry.load_all()
     job = _Import(graph, _own_copy(graph_def), producer_op_list.op if producer_op_list else ())
     nodes = _in_order(job.graph_def.node)
     with graph.as_default(), graph.name_scope("import" if name is None else name) as prefix:

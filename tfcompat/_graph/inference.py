@@ -89,7 +89,7 @@ def _fold(op: Operation, definition: registry.Definition) -> Array | None:
 
 def infer(op: Operation) -> None:
     """Work out what can be known of a new op's outputs. Raises ValueError if its inputs clash."""
-    definition = registry.DEFINITIONS.get(op.type)
+    definition = registry.find(op.type)
     if definition is None or definition.shape is None:
         return
     inputs = registry.group(op._signature, op._attrs, op.inputs)

@@ -62,10 +62,12 @@ LOADERS: list[Callable[[], None]] = []
 """Functions that enter the ops whose modules load on first use."""
 
 
-def load_all() -> None:
-    """Complete the table, for an op that is named by a file or a string rather than called."""
-    for load in LOADERS:
-        load()
+def find(op_type: str) -> Definition | None:
+    """An op's definition, if tfcompat can run it."""
+    if op_type not in DEFINITIONS:
+        for load in LOADERS:
+            load()
+    return DEFINITIONS.get(op_type)
 
 
 def keywords(function: Callable[..., Any]) -> tuple[str, ...]:
@@ -93,7 +95,7 @@ def define(
 
 
 def definition_of(op_type: str, op: Any = None) -> Definition:
-    if op_type not in DEFINITIONS:
+    if find(op_type) is None:
         raise errors.UnimplementedError(
             None,
             op,

@@ -45,7 +45,8 @@ def _one_hot_shape(indices: Tensor, depth: Tensor, *values: Tensor, axis: int) -
     if not indices.shape:
         return UNKNOWN
     dims = indices.shape.as_list()
-    dims.insert(rules.axis_in(axis, len(dims) + 1), (rules.static_ints(depth) or [None])[0])
+    known = rules.static_ints(depth)
+    dims.insert(rules.axis_in(axis, len(dims) + 1), known[0] if known else None)
     return dims
 
 

@@ -57,9 +57,8 @@ def _python_signature(op_type: str, signature: Signature, attrs: list[str]) -> i
 
 def function_for(op_type: str) -> Callable[..., Any] | None:
     """The function for an op, or None if tfcompat cannot run it."""
-    registry.load_all()
     signature = signatures.find(op_type)
-    if signature is None or op_type not in registry.DEFINITIONS:
+    if signature is None or registry.find(op_type) is None:
         return None
     inferred = {name for a in signature.inputs for name in (a.type_attr, a.count_attr)}
     attrs = [key for key in signature.attrs if key not in inferred]
