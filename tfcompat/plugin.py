@@ -210,6 +210,17 @@ class Hooks:
         """
 
     @_hookspec(firstresult=True)
+    def tfcompat_read_records(
+        self, descriptor: int, offset: int, size: int, limits: Limits
+    ) -> tuple[list[bytes], int] | None:
+        """Like `tfcompat_split_records`, for the bytes of an open, regular file from `offset` on.
+
+        Stop too at a failed read, and once the records take `size` bytes; from the second record
+        on, you may stop sooner. Allocate nothing for a record that passes the file's end, and do
+        not move the file's position. The core calls this for long records, where `os.pread` exists.
+        """
+
+    @_hookspec(firstresult=True)
     def tfcompat_frame_records(self, records: list[bytes]) -> bytes | None:
         """Return `records` as a TFRecord file holds them, each with its length and checksums."""
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import tensorflow
 from google.protobuf.message import DecodeError
+from tfcompat_conformance.wire import field, tag, varint
 
 import tfcompat
-from tfcompat_conformance.wire import field, tag, varint
 
 KINDS = {"string": 1, "float32": 2, "int64": 3}
 KEYS = {"s": "string", "f": "float32", "i": "int64", "a/long/key/of/é": "int64"}

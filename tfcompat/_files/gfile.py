@@ -46,11 +46,15 @@ class GFile:
 
     def _open(self, action: str = "") -> IO[bytes]:
         forbidden = {"r": "writing", "w": "reading", "a": "reading"}.get(self._access)
+        if self._closed and self._access == "r" and action != forbidden:
+            self._closed, self._file = False, None  # As in TensorFlow, reading starts again.
         if self._closed or action == forbidden:
             state = "closed" if self._closed else f"not open for {action}"
             raise errors.PermissionDeniedError(None, None, f"The file {self._name} is {state}.")
         if self._file is None:
             self._file = open_binary(self._name, self._access + "b")
+            if self._access == "a+":  # Writes go to the end wherever the position is.
+                self._file.seek(0)
         return self._file
 
     def _decoded(self, data: bytes) -> Any:
@@ -91,6 +95,8 @@ class GFile:
     def seek(self, offset: int | None = None, whence: int = 0, position: int | None = None) -> None:
         if (offset is None) == (position is None):
             raise TypeError("seek() takes one of `offset` and `position`.")
+        if whence not in (0, 1, 2):
+            raise errors.InvalidArgumentError(None, None, f"`whence` is 0, 1 or 2, not {whence}.")
         with translated(self._name):
             self._open().seek(offset or position or 0, whence)
 
@@ -104,7 +110,9 @@ class GFile:
         return self._open().fileno()
 
     def size(self) -> int:
-        self.flush()
+        if self._access != "r" and not self._closed:
+            self._open()
+            self.flush()
         return stat(self._name).length
 
     def flush(self) -> None:
@@ -113,7 +121,11 @@ class GFile:
                 self._file.flush()
 
     def close(self) -> None:
-        self._closed = True
+        try:
+            if self._access[0] != "r" and not self._closed:
+                self._open()  # Even with nothing written, the file is created or emptied.
+        finally:
+            self._closed = True
         if self._file is not None:
             with translated(self._name):
                 self._file.close()
@@ -181,12 +193,22 @@ def listdir(path: Any) -> list[str]:
 def glob(pattern: Any) -> list[str]:
     """Return the paths that match a pattern, or any of a list. `*` and `?` do not match "/"."""
     patterns = pattern if isinstance(pattern, list | tuple) else [pattern]
-    return [path for each in patterns for path in sorted(_call("glob", each))]
+    return [_scheme(each) + path for each in patterns for path in sorted(_call("glob", each))]
+
+
+def _scheme(pattern: Any) -> str:
+    """What `as_path` takes off."""
+    given = os.fsdecode(pattern.numpy() if hasattr(pattern, "numpy") else pattern)
+    return given.removesuffix(as_path(given))
 
 
 def makedirs(path: Any) -> None:
     """Create a directory and its parents, unless they exist."""
-    _call("makedirs", path)
+    try:
+        _call("makedirs", path)
+    except errors.AlreadyExistsError:
+        message = f"{as_path(path)} is not a directory"
+        raise errors.FailedPreconditionError(None, None, message) from None
 
 
 def mkdir(path: Any) -> None:
@@ -216,6 +238,8 @@ def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
     import shutil
 
     source, target = as_path(src), _free_target(dst, overwrite)
+    if isdir(source):
+        raise errors.InvalidArgumentError(None, None, f"{source} is a directory; copy its files.")
     local = not (is_url(source) or is_url(target))
     with open_binary(source) as reader, translated(target):
         if source == target or (local and exists(target) and os.path.samefile(source, target)):
@@ -233,6 +257,13 @@ def rename(src: Any, dst: Any, overwrite: bool = False) -> None:
         )
     with translated(source):
         system_of(source).rename(source, target)
+
+
+def get_registered_schemes() -> list[str]:
+    """Return the URL schemes that fsspec knows. Many need a package, which their error names."""
+    import fsspec
+
+    return sorted({"", "ram", *fsspec.available_protocols()})
 
 
 def join(path: Any, *paths: Any) -> str:

@@ -133,54 +133,15 @@ class Local:
         os.replace(source, target)
 
 
-class Remote(Local):
-    """The file system of a URL's scheme, through fsspec."""
-
-    def __init__(self, url: str) -> None:
-        import fsspec
-
-        try:
-            self._fs = fsspec.core.url_to_fs(url)[0]
-        except (ImportError, ValueError) as error:
-            raise errors.UnimplementedError(None, None, f"Cannot open {url}: {error}") from error
-
-    def open(self, path: str, mode: str) -> IO[bytes]:
-        file: IO[bytes] = self._fs.open(path, mode)
-        return file
-
-    def stat(self, path: str) -> FileStatistics:
-        info = self._fs.info(path)
-        seconds = info.get("mtime")
-        nanoseconds = int(seconds * 1e9) if isinstance(seconds, int | float) else 0
-        return FileStatistics(info.get("size") or 0, nanoseconds, info["type"] == "directory")
-
-    def listdir(self, path: str) -> list[str]:
-        return [name.rstrip("/").rpartition("/")[2] for name in self._fs.ls(path, detail=False)]
-
-    def glob(self, pattern: str) -> list[str]:
-        return [self._fs.unstrip_protocol(name) for name in self._fs.glob(pattern)]
-
-    def makedirs(self, path: str) -> None:
-        self._fs.makedirs(path, exist_ok=True)
-
-    def mkdir(self, path: str) -> None:
-        self._fs.mkdir(path, create_parents=False)
-
-    def remove(self, path: str) -> None:
-        self._fs.rm_file(path)
-
-    def rmtree(self, path: str) -> None:
-        self._fs.rm(path, recursive=True)
-
-    def rename(self, source: str, target: str) -> None:
-        self._fs.mv(source, target, recursive=True)
-
-
 _LOCAL = Local()
 
 
 def system_of(path: str) -> Local:
-    return Remote(path) if is_url(path) else _LOCAL
+    if not is_url(path):
+        return _LOCAL
+    from tfcompat._files import remote  # It imports fsspec.
+
+    return remote.system_of(path)
 
 
 def open_binary(path: Any, mode: str = "rb") -> IO[bytes]:

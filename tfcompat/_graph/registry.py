@@ -135,7 +135,7 @@ def bind(
     The caller silences NumPy's floating-point warnings.
     """
     compute = definition_of(signature.name, op).compute
-    own = {"cell": cell, "memo": {}}
+    own: dict[str, Any] = {"cell": cell, "memo": {}}
     options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
     has_lists = any(argument.is_list for argument in signature.inputs)
     single = len(signature.outputs) == 1 and not signature.outputs[0].is_list

@@ -6,8 +6,9 @@ A column is a feature's values from all records, in one vector, and how many eac
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from tfcompat import errors, limits
 from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType
 from tfcompat.plugin import MISSING, NO_KIND, Array, Rejected
+
+Column: TypeAlias = tuple[Array, Array]
 
 KINDS = {"string": 1, "float32": 2, "int64": 3}
 _LISTS = {1: "a bytes_list (string)", 2: "a float_list (float32)", 3: "an int64_list (int64)"}
@@ -110,14 +113,13 @@ def _size(dims: Sequence[Any]) -> int:
     return size
 
 
-def fixed(batch: Batch, feature: Feature, column: Any, default: Array, lenient: bool) -> Array:
+def fixed(batch: Batch, feature: Feature, column: Column, default: Array, lenient: bool) -> Array:
     """A feature of one shape. If `lenient`, a Feature of no kind counts as a missing one."""
-    values: Array
     values, counts = column
     dims: Any = feature.dims
     size, rows = _size(dims), len(counts)
-    shape = dims if batch.is_single else (rows, *dims)
-    if not np.count_nonzero(counts != size):
+    shape: tuple[int, ...] = dims if batch.is_single else (rows, *dims)
+    if counts.tobytes() == size.to_bytes(8, sys.byteorder) * rows:  # Quicker than a ufunc.
         return values.reshape(shape)
     absent = counts < 0 if lenient else counts == MISSING
     wrong = ~absent & (np.maximum(counts, 0) != size)
@@ -152,7 +154,7 @@ def _pad(feature: Feature, values: Array, lengths: Array, dims: Any, filler: Any
     return result
 
 
-def padded(batch: Batch, feature: Feature, column: Any, default: Array) -> Array:
+def padded(batch: Batch, feature: Feature, column: Column, default: Array) -> Array:
     """A feature with any number of rows."""
     values, counts = column
     stride = _size(feature.dims[1:])
@@ -174,15 +176,14 @@ def splits(counts: Array, dtype: Any = np.int64) -> Array:
 
 def _coordinates(counts: Array) -> Array:
     """The row and the place in it of each item, where row i has `counts[i]` items."""
-    starts = np.zeros((len(counts), 2), np.int64)
-    starts[:, 0] = np.arange(len(counts))
-    starts[:, 1] = counts - counts.cumsum()
-    indices = starts.repeat(counts, axis=0)
-    indices[:, 1] += np.arange(len(indices))
+    rows = np.arange(len(counts)).repeat(counts)
+    indices = np.empty((len(rows), 2), np.int64)
+    indices[:, 0] = rows
+    np.subtract(np.arange(len(rows)), (counts.cumsum() - counts).take(rows), out=indices[:, 1])
     return indices
 
 
-def sparse(batch: Batch, column: Any) -> tuple[Array, Array, Array]:
+def sparse(batch: Batch, column: Column) -> tuple[Array, Array, Array]:
     """The indices, values and dense shape of a variable-length feature."""
     values, counts = column
     if batch.is_single:

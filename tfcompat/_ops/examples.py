@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -17,6 +16,7 @@ from tfcompat.plugin import Array
 
 Types: TypeAlias = Sequence[DType]
 Shapes: TypeAlias = Sequence[TensorShape]
+Memo: TypeAlias = dict[str, tuple[list[list[bytes]], Plan]]
 
 
 def _check_shapes(shapes: Shapes, may_pad: bool) -> None:
@@ -26,25 +26,26 @@ def _check_shapes(shapes: Shapes, may_pad: bool) -> None:
             raise ValueError(f"A dense feature's shape must be known{but}; got {shape}")
 
 
-@functools.lru_cache(maxsize=256)
-def _cached_plan(keys: Any, types: Any, shapes: tuple[TensorShape, ...], may_pad: bool) -> Plan:
-    if list(map(len, keys)) != list(map(len, types)) or len(shapes) != len(keys[1]):
-        raise ValueError("Expected a dtype for each key, and a shape for each dense key")
-    _check_shapes(shapes, may_pad)
-    dims = [tuple(shape.as_list()) for shape in shapes]
-    return Plan(
-        [
-            *map(Feature, keys[0], types[0]),
-            *map(Feature, keys[1], types[1], dims),
-            *map(Feature, keys[2], types[2]),
+def _plan(
+    memo: Memo, part: str, keys: Sequence[Array], types: Sequence[Types], shapes: Shapes
+) -> Plan:
+    """The plan for the sparse, dense and ragged features, in that order.
+
+    A node's attrs never change, but its keys are inputs, and so might.
+    """
+    sparse, dense, ragged = names = [group.ravel().tolist() for group in keys]
+    known = memo.get(part)
+    if known is None or known[0] != names:
+        if list(map(len, names)) != list(map(len, types)) or len(shapes) != len(dense):
+            raise ValueError("Expected a dtype for each key, and a shape for each dense key")
+        _check_shapes(shapes, may_pad=part == "example")
+        features = [
+            *map(Feature, sparse, types[0]),
+            *map(Feature, dense, types[1], [tuple(shape.as_list()) for shape in shapes]),
+            *map(Feature, ragged, types[2]),
         ]
-    )
-
-
-def _plan(keys: Sequence[Array], types: Sequence[Types], shapes: Shapes, may_pad: bool) -> Plan:
-    """The plan for the sparse, dense and ragged features, in that order."""
-    flat = tuple([tuple(group.flat) for group in keys])
-    return _cached_plan(flat, tuple(map(tuple, types)), tuple(shapes), may_pad)
+        known = memo[part] = names, Plan(features)
+    return known[1]
 
 
 def _dense(batch: Batch, feature: Feature, column: Any, default: Array, lenient: bool) -> Array:
@@ -142,9 +143,10 @@ def parse_example(
     ragged_value_types: Types,
     ragged_split_types: Types,
     dense_shapes: Shapes,
+    memo: Memo,
 ) -> tuple[list[Array], ...]:
     keys, types = (sparse_keys, dense_keys, ragged_keys), (sparse_types, Tdense, ragged_value_types)
-    plan = _plan(keys, types, dense_shapes, True)
+    plan = _plan(memo, "example", keys, types, dense_shapes)
     return _features(Batch(serialized, names), plan, dense_defaults, ragged_split_types, True)
 
 
@@ -189,20 +191,23 @@ def parse_sequence_example(
     feature_list_ragged_value_types: Types,
     feature_list_ragged_split_types: Types,
     feature_list_dense_shapes: Shapes,
+    memo: Memo,
 ) -> tuple[list[Array], ...]:
     batch = Batch(serialized, debug_name)
     plan = _plan(
+        memo,
+        "context",
         (context_sparse_keys, context_dense_keys, context_ragged_keys),
         (context_sparse_types, Tcontext_dense, context_ragged_value_types),
         context_dense_shapes,
-        False,
     )
     context = _features(batch, plan, context_dense_defaults, context_ragged_split_types, False)
     plan = _plan(
+        memo,
+        "lists",
         (sparse_keys, dense_keys, ragged_keys),
         (feature_list_sparse_types, feature_list_dense_types, feature_list_ragged_value_types),
         feature_list_dense_shapes,
-        False,
     )
     if missing_assumed_empty.size != dense_keys.size:
         raise ValueError("Expected one feature_list_dense_missing_assumed_empty for each dense key")

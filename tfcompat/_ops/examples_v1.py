@@ -40,6 +40,7 @@ def _parse(
         ragged_value_types=(),
         ragged_split_types=(),
         dense_shapes=shapes,
+        memo={},
     )[:4]
 
 
@@ -101,6 +102,7 @@ def _parse_sequences(
         context_ragged_split_types=(),
         feature_list_ragged_value_types=(),
         feature_list_ragged_split_types=(),
+        memo={},
     )
     return outputs[:4] + outputs[6:11]
 

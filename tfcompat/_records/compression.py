@@ -134,7 +134,7 @@ class Inflater:
                 return output
 
     def _step(self, size: int) -> bytes:
-        from isal import isal_zlib
+        from isal import igzip_lib, isal_zlib
 
         if self._stream is None:
             self._input = self._input.lstrip(b"\0")  # Block devices and `tar` pad with zeros.
@@ -144,7 +144,7 @@ class Inflater:
         before = None if self._rewind else self._stream.copy()
         try:
             output: bytes = self._stream.decompress(self._input, size)
-        except isal_zlib.error:
+        except igzip_lib.IsalError:
             return self._start_again(size)
         except zlib.error as error:
             self._error = error

@@ -14,6 +14,7 @@ from tfcompat._ops import shapes
 from tfcompat._records import request
 from tfcompat._records.composites import assemble
 from tfcompat._records.request import Request
+from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
 
 Features: TypeAlias = Mapping[str, Any]
@@ -26,6 +27,8 @@ def _records(serialized: Any, *requests: Request) -> Tensor:
     if hasattr(serialized, "SerializeToString"):
         raise TypeError("Expected serialized bytes, not a message. Call its SerializeToString().")
     tensor = convert_to_tensor(serialized, dtype_hint="string", name="serialized")
+    if tensor.dtype is not dtypes.string:
+        raise ValueError(f"`serialized` must hold strings, but its dtype is {tensor.dtype.name}.")
     if tensor.shape.rank is None and any(each.ragged for each in requests):
         raise ValueError("`serialized` must have a statically known rank to parse ragged features.")
     return tensor

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import io
+import itertools
 import os
 import stat
 import warnings
@@ -20,7 +22,8 @@ from tfcompat.backends._selection import kernels
 _BUFFER_BYTES = 256 << 10
 # From this length, a record is cheaper to read by itself than to copy out of a buffer.
 _LARGE_BYTES = 32 << 10
-_PIECE_BYTES = 16 << 20
+# How much of such records to read at once: enough to share among threads.
+_RUN_BYTES = 4 << 20
 
 
 def _compression_name(compression_type: Any, path: str) -> str:
@@ -45,11 +48,13 @@ class RecordReader:
             )
         self._buffer_size = min(max(buffer_size or _BUFFER_BYTES, 4 << 10), _BUFFER_BYTES)
         self._file = system.open_stream(self.path)
-        self._inflater = None
+        self._inflater = self._descriptor = None
         if self._compression:
             rewind = (lambda: self._file.seek(0)) if self._file.seekable() else None
             wbits = compression.window_bits(self._compression)
             self._inflater = compression.Inflater(self._read_file, rewind, wbits)
+        elif hasattr(os, "pread") and isinstance(self._file, io.FileIO) and _size(self._file):
+            self._descriptor = self._file.fileno()
         self._start = b""  # The file's first bytes, to recognize a wrong compression_type.
         self._pending = b""  # What has been read past the last record that was returned.
         self._number = self._offset = 0  # Of the next record.
@@ -76,24 +81,41 @@ class RecordReader:
         return self._inflater.read(size) if self._inflater else self._read_file(size)
 
     def _read_records(self) -> list[bytes]:
+        records: list[bytes] = []
         while True:
-            records: list[bytes]
             records, used = kernels().split_records(self._pending, limits._current)
             if records:
                 self._pending = self._pending[used:]
-                self._number += len(records)
-                self._offset += used
-                return records
+                break
             length = self._next_length()
-            if length is not None and length >= _LARGE_BYTES:
-                return [self._read_large(length)]
-            more = self._read_bytes(self._buffer_size)
-            if not more and length is not None:
-                raise self._truncated(length, len(self._pending) - HEADER_BYTES)
-            if not more:
-                self._warn_if_cut()
+            if length is None or length < _LARGE_BYTES:
+                if self._refill(length):
+                    continue
+                self._check_end()
                 return []
-            self._pending += more
+            if self._descriptor is not None:
+                read = kernels().read_records
+                records, used = read(self._descriptor, self._offset, _RUN_BYTES, limits._current)
+                if records:
+                    self._file.seek(self._offset + used)
+                    self._pending = self._read_file(HEADER_BYTES)
+                    break
+            self._gather(length)
+        self._number += len(records)
+        self._offset += used
+        return records
+
+    def _refill(self, length: int | None) -> bool:
+        """Add to the pending bytes. Return False at the end of the file, between two records."""
+        before = len(self._pending)
+        if before and self._descriptor is not None:  # Reading them again beats joining buffers.
+            self._file.seek(self._offset)
+            self._pending = self._read_file(before + self._buffer_size)
+        else:
+            self._pending += self._read_bytes(self._buffer_size)
+        if len(self._pending) <= before and length is not None:
+            raise self._truncated(length, before - HEADER_BYTES)
+        return len(self._pending) > before
 
     def _next_length(self) -> int | None:
         """The length of the record that the kernel stopped at, unless that is damaged."""
@@ -110,31 +132,11 @@ class RecordReader:
             raise self._damage("corrupted record", "its data does not match its checksum")
         return length
 
-    def _check_room(self, length: int) -> bool:
-        """Refuse a record that the file is too short for. Return whether its size is known."""
+    def _check_room(self, length: int) -> None:
+        """Refuse a record that the file is known to be too short for."""
         size = None if self._inflater else _size(self._file)
         if size is not None and size - self._offset < HEADER_BYTES + length + FOOTER_BYTES:
             raise self._truncated(length, size - self._offset - HEADER_BYTES)
-        return size is not None
-
-    def _read_large(self, length: int) -> bytes:
-        """Read one record, and the next header, with no copy where that can be avoided."""
-        if len(self._pending) > HEADER_BYTES or self._inflater or not self._check_room(length):
-            self._gather(length)
-            rest = self._pending[HEADER_BYTES + length :]
-            record = self._pending[HEADER_BYTES : HEADER_BYTES + length]
-        else:
-            record = self._file.read(length)
-            rest = self._file.read(FOOTER_BYTES + HEADER_BYTES)
-        if rest[:FOOTER_BYTES] != framing.checksum(record) or len(record) < length:
-            self._pending = self._pending[:HEADER_BYTES] + record + rest
-            if len(record) + len(rest) < length + FOOTER_BYTES or len(record) < length:
-                return self._read_large(length)  # The read was short.
-            raise self._damage("corrupted record", "its data does not match its checksum")
-        self._pending = rest[FOOTER_BYTES:]
-        self._number += 1
-        self._offset += HEADER_BYTES + length + FOOTER_BYTES
-        return record
 
     def _gather(self, length: int) -> None:
         """Read to the end of a record. Memory grows only as its bytes really arrive."""
@@ -143,7 +145,7 @@ class RecordReader:
         lacking = HEADER_BYTES + length + FOOTER_BYTES - len(self._pending)
         try:
             while lacking > 0:
-                pieces.append(self._read_bytes(min(lacking + HEADER_BYTES, _PIECE_BYTES)))
+                pieces.append(self._read_bytes(min(lacking + HEADER_BYTES, _RUN_BYTES)))
                 if not pieces[-1]:
                     raise self._truncated(length, length + FOOTER_BYTES - lacking)
                 lacking -= len(pieces[-1])
@@ -172,10 +174,12 @@ class RecordReader:
         state = f"{found}-compressed" if found else "not compressed"
         return f' The file is {state}: read it with compression_type="{found}".'
 
-    def _warn_if_cut(self) -> None:
+    def _check_end(self) -> None:
         if self._pending:
             where = f"inside the header of record {self._number}, at byte offset {self._offset}"
         elif self._inflater and self._inflater.is_cut:
+            if len(self._start) > 1 and self._hint():
+                raise self._damage("corrupted record", "it does not inflate")
             where = f"after {self._number} records, before the end of its compressed stream"
         else:
             return
@@ -211,11 +215,13 @@ class tf_record_iterator:
     one, `next` may be called again, and finds what has been written since.
     """
 
+    _reader: RecordReader | None = None
+
     def __init__(self, path: Any, options: Any = None) -> None:
+        self._source = path, compression.TFRecordOptions.get_compression_type_string(options)
         self._records: Iterator[bytes] = iter(())
-        self._reader: RecordReader | None = None
-        kind = compression.TFRecordOptions.get_compression_type_string(options)
-        self._reader = RecordReader(path, kind)
+        self._delivered = 0
+        self._reader = RecordReader(*self._source)
 
     def __iter__(self) -> tf_record_iterator:
         return self
@@ -224,12 +230,20 @@ class tf_record_iterator:
         record = next(self._records, None)
         if record is None:
             self._records = iter(self._reader.read() if self._reader else ())
-            return next(self._records)
+            record = next(self._records)
+        self._delivered += 1
         return record
+
+    def reopen(self) -> None:
+        """Open the file again, which may have been replaced, and go on from the same record."""
+        self.close()
+        self._reader, delivered = RecordReader(*self._source), self._delivered
+        collections.deque(itertools.islice(self, delivered), 0)
+        self._delivered = delivered
 
     def close(self) -> None:
         self._records = iter(())
-        if getattr(self, "_reader", None) and self._reader:
+        if self._reader:
             self._reader.close()
             self._reader = None
 

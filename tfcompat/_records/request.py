@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from tfcompat import errors
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import state
-from tfcompat._ops import creation, shapes
+from tfcompat._ops import shapes
 from tfcompat._ops.columns import KINDS
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._ops.sparse import SparseTensor
@@ -22,7 +23,7 @@ from tfcompat._records.features import (
     SparseFeature,
     VarLenFeature,
 )
-from tfcompat._values import dtypes, text
+from tfcompat._values import arrays, dtypes, text
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import Tensor
@@ -39,6 +40,11 @@ class Dense(NamedTuple):
     default: Any
 
 
+def _refusal(in_graph: type[Exception], message: str) -> Exception:
+    """What TensorFlow finds while it builds a graph, it finds eagerly only when the op runs."""
+    return in_graph(message) if state.graph else errors.InvalidArgumentError(None, None, message)
+
+
 def _dtype(key: str, dtype: Any) -> DType:
     if dtype is None:
         raise ValueError(f"Missing type for feature {key!r}.")
@@ -48,9 +54,7 @@ def _dtype(key: str, dtype: Any) -> DType:
             f"The feature {key!r} is declared as {found.name}, but an Example holds only float32, "
             "int64 and string. Parse it as one of these, then use tf.cast."
         )
-        raise (
-            TypeError(message) if state.graph else errors.InvalidArgumentError(None, None, message)
-        )
+        raise _refusal(TypeError, message)
     return found
 
 
@@ -153,18 +157,16 @@ def _default(key: str, dtype: DType, shape: TensorShape, value: Any) -> Tensor:
     """The op's input for a dense feature: its padding, its default, or empty if it is required."""
     pads = not shape.is_fully_defined()
     if value is None:
-        return convert_to_tensor(creation.zero_of(dtype)) if pads else constant([], dtype)
-    if isinstance(value, Tensor) and not pads and value.dtype is dtype:
-        return value
+        return constant(arrays.zeros(() if pads else 0, dtype))
     name = ("padding_" if pads else "key_") + re.sub(r"[^A-Za-z0-9_.\-/]", "_", key)
+    if isinstance(value, Tensor) and value.dtype is not dtype:
+        raise _refusal(TypeError, f"The default_value of {key!r} must be of dtype {dtype.name}.")
     tensor = convert_to_tensor(value, dtype, name=name)
     dims = [] if pads else shape.as_list()
-    if tensor.shape.num_elements() not in (None, np.prod(dims)):
+    if tensor.shape.num_elements() not in (None, math.prod(dims)):
         message = (
             f"The default_value of feature {key!r} has the shape {tensor.shape}, which does not "
             f"reshape to {dims}. Defaults are not broadcast."
         )
-        raise (
-            ValueError(message) if state.graph else errors.InvalidArgumentError(None, None, message)
-        )
-    return shapes.reshape(tensor, dims)
+        raise _refusal(ValueError, message)
+    return tensor if tensor.shape == dims else shapes.reshape(tensor, dims)

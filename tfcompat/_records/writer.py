@@ -16,7 +16,7 @@ from tfcompat.backends._selection import kernels
 
 __all__ = ["TFRecordOptions", "TFRecordWriter"]
 
-_BUFFER_BYTES = 128 << 10
+_BUFFER_BYTES = 512 << 10
 
 
 class _Output:
@@ -88,7 +88,7 @@ class TFRecordWriter:
             options = TFRecordOptions(options)
         self._path = system.as_path(path)
         self._output = _Output(self._path, options)
-        self._append = self._output.pending.append
+        self._pending = self._output.pending
         self._room = _BUFFER_BYTES
         self._finalizer = weakref.finalize(self, self._output.abandon)
 
@@ -102,8 +102,8 @@ class TFRecordWriter:
         """Add one record. Text is written as UTF-8."""
         if type(record) is not bytes:
             record = _as_bytes(record)
-        self._append(record)
-        self._room = room = self._room - len(record) - 16
+        self._pending.append(record)
+        self._room = room = self._room - (len(record) or 16)
         if room < 0:
             self._drain(None)
 
@@ -119,7 +119,7 @@ class TFRecordWriter:
 
     def _drain(self, flush_mode: int | None) -> None:
         if not self._finalizer.alive:
-            self._output.pending.clear()
+            self._pending.clear()
             raise errors.FailedPreconditionError(None, None, f"Writer is closed: {self._path}")
         self._room = _BUFFER_BYTES
         self._output.drain(flush_mode)

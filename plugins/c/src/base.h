@@ -45,6 +45,12 @@ static inline uint64_t load64(const uint8_t *from) {
     return word;
 }
 
+static inline uint32_t load32(const uint8_t *from) {
+    uint32_t word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+
 static inline unsigned count_ones(uint64_t bits) {
     bits -= bits >> 1 & 0x5555555555555555;
     bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);

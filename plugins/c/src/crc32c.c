@@ -79,10 +79,14 @@ static inline uint32_t shift(uint32_t table[4][256], uint64_t crc) {
 }
 
 HARDWARE static uint32_t update_hardware(uint64_t crc, const uint8_t *data, size_t size) {
+    if (size < 8) {
+        for (; size; size--) crc = STEP_1(crc, *data++);
+        return (uint32_t)crc;
+    }
     UNROLL
     for (size_t level = 0; level < COUNT_OF(BLOCK_BYTES); level++) {
         size_t block = BLOCK_BYTES[level];
-        for (; size >= 3 * block; data += 3 * block, size -= 3 * block) {
+        for (; size > 3 * block; data += 3 * block, size -= 3 * block) {
             uint64_t second = 0, third = 0;
             UNROLL_4
             for (size_t at = 0; at < block; at += 8) {
@@ -93,9 +97,11 @@ HARDWARE static uint32_t update_hardware(uint64_t crc, const uint8_t *data, size
             crc = shift(shifts[level], shift(shifts[level], crc) ^ second) ^ third;
         }
     }
-    for (; size >= 8; data += 8, size -= 8) crc = STEP_8(crc, load64(data));
-    for (; size; size--) crc = STEP_1(crc, *data++);
-    return (uint32_t)crc;
+    for (; size > 8; data += 8, size -= 8) crc = STEP_8(crc, load64(data));
+    /* The last one to eight bytes take one step, since leading zeros do not change a sum of 0. */
+    size_t zeros = 64 - 8 * size;
+    uint64_t last = (load64(data + size - 8) >> zeros ^ crc) << zeros;
+    return (uint32_t)(STEP_8(0, last) ^ crc >> 4 * size >> 4 * size);
 }
 #endif
 

@@ -6,15 +6,14 @@
 
 enum { FIRST = 1 << 3 | LEN, SECOND = 2 << 3 | LEN }; /* Tags. */
 
-static bool grow(Pile *pile, size_t size) {
-    size_t room = max_size(4 * pile->room, 16);
+static bool grow(Pile *pile, size_t room, size_t size) {
     void *items = room <= SIZE_MAX / 4 / size ? realloc(pile->items, room * size) : NULL;
     if (items) *pile = (Pile){items, pile->count, room};
     return items != NULL;
 }
 
 SPECIALIZED bool push(Pile *pile, const void *item, size_t size) {
-    if (pile->count == pile->room && !grow(pile, size)) return false;
+    if (pile->count == pile->room && !grow(pile, 2 * pile->room + 16, size)) return false;
     memcpy((uint8_t *)pile->items + pile->count++ * size, item, size);
     return true;
 }
@@ -25,57 +24,70 @@ SPECIALIZED ExampleStatus push_count(Pile *pile, int64_t count) {
 
 /* Returns the next field's tag, or 0 if it is malformed or a group. */
 SPECIALIZED uint32_t next_tag(Reader *in, Reader *payload) {
-    if (remaining(*in) >= 2 && (in->pos[0] & 0x87) == LEN && in->pos[0] > 7 && in->pos[1] < 0x80) {
-        uint32_t tag = in->pos[0], size = in->pos[1]; /* Nearly all fields are like this. */
-        if (size > remaining(*in) - 2) return 0;
-        payload->pos = in->pos + 2;
-        payload->end = in->pos = payload->pos + size;
-        return tag;
-    }
     Field field;
     if (!read_field(in, &field) || field.type == START_GROUP || field.type == END_GROUP) return 0;
     *payload = field.payload;
     return field.number << 3 | field.type;
 }
 
+/* Takes the next field, which must have the one-byte tag `tag` of a LEN field. */
+SPECIALIZED bool take(Reader *in, uint8_t tag, Reader *payload) {
+    if (remaining(*in) < 2 || in->pos[0] != tag || in->pos[1] >= 0x80)
+        return next_tag(in, payload) == tag;
+    size_t size = in->pos[1]; /* Nearly all fields are this short. */
+    if (size > remaining(*in) - 2) return false;
+    payload->pos = in->pos + 2;
+    payload->end = in->pos = payload->pos + size;
+    return true;
+}
+
 /* Finds a key's column: open addressing, in a table that is at most a quarter full. */
 typedef struct {
-    Column **slots;
+    Column *column;
+    uint64_t digest;
+} Entry;
+
+typedef struct {
+    Entry *entries;
     size_t mask;
 } Index;
 
-SPECIALIZED size_t hash(Reader key) {
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    uint64_t sum = remaining(key);
-    for (; remaining(key) >= 8; key.pos += 8) {
-        sum = (sum ^ load64(key.pos)) * odd;
-        sum ^= sum >> 32;
-    }
-    for (; key.pos < key.end; key.pos++) sum = (sum << 8 | sum >> 56) ^ *key.pos;
-    return (size_t)((sum ^ sum >> 32) * odd >> 32);
+static const uint64_t SCRAMBLE = 0x9e3779b97f4a7c15;
+
+/* Two keys of one length, at most eight bytes, are equal if their digests are. */
+SPECIALIZED uint64_t digest(Reader key) {
+    size_t size = remaining(key);
+    if (size < 4) return size ? key.pos[0] | key.pos[size / 2] << 8 | key.end[-1] << 16 : 0;
+    if (size <= 8) return load32(key.pos) | (uint64_t)load32(key.end - 4) << 32;
+    uint64_t sum = load64(key.end - 8);
+    for (; remaining(key) > 8; key.pos += 8) sum = (sum ^ sum >> 32) * SCRAMBLE + load64(key.pos);
+    return sum;
 }
 
-/* The slot that holds `key`, or the empty one where it would go. */
-SPECIALIZED Column **find(Index index, Reader key) {
-    for (size_t at = hash(key);; at++) {
-        Column **slot = &index.slots[at & index.mask];
-        if (!*slot || (remaining((*slot)->key) == remaining(key) &&
-                       memcmp((*slot)->key.pos, key.pos, remaining(key)) == 0))
-            return slot;
+/* The entry that holds `key`, or the empty one where it would go. */
+SPECIALIZED Entry *find(Index index, Reader key) {
+    uint64_t sum = digest(key);
+    size_t size = remaining(key);
+    for (size_t at = (size_t)((sum ^ sum >> 32) * SCRAMBLE >> 32);; at++) {
+        Entry *entry = &index.entries[at & index.mask];
+        if (!entry->column) return entry;
+        if (entry->digest == sum && remaining(entry->column->key) == size &&
+            (size <= 8 || memcmp(entry->column->key.pos, key.pos, size) == 0))
+            return entry;
     }
 }
 
 /* Reads a map, and notes the value of each wanted key. An entry is a key and a value, no more. */
 SPECIALIZED bool read_map(Reader map, Index index) {
     while (map.pos < map.end) {
-        Reader entry, one, other;
-        if (next_tag(&map, &entry) != FIRST) return false;
-        uint32_t tag = next_tag(&entry, &one);
-        if ((tag != FIRST && tag != SECOND) || next_tag(&entry, &other) != FIRST + SECOND - tag ||
-            entry.pos != entry.end)
-            return false;
-        Column *column = *find(index, tag == FIRST ? one : other);
-        if (column) column->latest = tag == FIRST ? other : one;
+        Reader entry, key, value;
+        if (!take(&map, FIRST, &entry) || entry.pos == entry.end) return false;
+        bool whole = (*entry.pos & 0x7f) == FIRST
+                         ? take(&entry, FIRST, &key) && take(&entry, SECOND, &value)
+                         : take(&entry, SECOND, &value) && take(&entry, FIRST, &key);
+        if (!whole || entry.pos != entry.end) return false;
+        Column *column = find(index, key)->column;
+        if (column) column->latest = value;
     }
     return true;
 }
@@ -125,7 +137,7 @@ SPECIALIZED ExampleStatus add_feature(Column *column, Reader feature, Fault *fau
 static ExampleStatus add_feature_list(Column *column, Reader list, Fault *fault) {
     int64_t steps = list.pos ? 0 : MISSING;
     for (Reader feature; list.pos != list.end; steps++) {
-        if (next_tag(&list, &feature) != FIRST) return EXAMPLE_MALFORMED;
+        if (!take(&list, FIRST, &feature)) return EXAMPLE_MALFORMED;
         ExampleStatus status = add_feature(column, feature, fault);
         if (status != EXAMPLE_OK) return status;
     }
@@ -149,15 +161,20 @@ ExampleStatus example_scan(const Reader *records, size_t record_count, Section s
                            Column *columns, size_t column_count, Fault *fault) {
     size_t size = 64;
     while (size < 4 * column_count) size *= 2;
-    Index index = {calloc(size, sizeof(Column *)), size - 1};
-    if (!index.slots) return EXAMPLE_NO_MEMORY;
-    for (size_t i = 0; i < column_count; i++) *find(index, columns[i].key) = &columns[i];
+    Index index = {calloc(size, sizeof(Entry)), size - 1};
+    if (!index.entries) return EXAMPLE_NO_MEMORY;
     ExampleStatus status = EXAMPLE_OK;
+    for (Column *column = columns; column < columns + column_count; column++) {
+        *find(index, column->key) = (Entry){column, digest(column->key)};
+        if (!grow(&column->counts, record_count + 1, sizeof(int64_t)) ||
+            !grow(&column->runs, record_count + 1, sizeof(Reader)))
+            status = EXAMPLE_NO_MEMORY;
+    }
     for (size_t i = 0; status == EXAMPLE_OK && i < record_count; i++) {
         fault->record = i;
         status = add_record(records[i], section, index, columns, column_count, fault);
     }
-    free(index.slots);
+    free(index.entries);
     return status;
 }
 

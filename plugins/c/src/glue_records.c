@@ -1,8 +1,9 @@
-/* crc32c, split_records and frame_records. */
+/* crc32c, split_records, read_records and frame_records. */
 #include "glue.h"
 
 #include "crc32c.h"
 #include "record.h"
+#include "record_file.h"
 
 static Reader reader_of(const Py_buffer *buffer) {
     const uint8_t *start = buffer->buf;
@@ -45,6 +46,35 @@ static PyObject *py_split_records(PyObject *Py_UNUSED(module), PyObject *const *
     return records ? Py_BuildValue("(Nn)", records, used) : NULL;
 }
 
+static PyObject *py_read_records(PyObject *Py_UNUSED(module), PyObject *args) {
+    int file;
+    long long offset;
+    Py_ssize_t wanted;
+    PyObject *limits;
+    size_t most_bytes;
+    if (!PyArg_ParseTuple(args, "iLnO", &file, &offset, &wanted, &limits) ||
+        !get_size(limits, 3, &most_bytes))
+        return NULL;
+    Slot slots[MOST_SLOTS];
+    PyThreadState *saved = PyEval_SaveThread();
+    size_t count = record_file_survey(file, (uint64_t)offset, (size_t)wanted, most_bytes, slots);
+    PyEval_RestoreThread(saved);
+
+    PyObject *records = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; records && i < count; i++) {
+        PyObject *record = new_bytes(slots[i].length, &slots[i].data);
+        if (!record || PyList_SetItem(records, (Py_ssize_t)i, record) < 0) Py_CLEAR(records);
+    }
+    if (!records) return NULL;
+    saved = PyEval_SaveThread();
+    size_t sound = record_file_fill(file, slots, count), used = 0;
+    PyEval_RestoreThread(saved);
+    for (size_t i = 0; i < sound; i++) used += RECORD_FRAME_BYTES + slots[i].length;
+    PyObject *kept = PyList_GetSlice(records, 0, (Py_ssize_t)sound);
+    Py_DECREF(records);
+    return Py_BuildValue("(Nn)", kept, (Py_ssize_t)used);
+}
+
 static PyObject *py_frame_records(PyObject *Py_UNUSED(module), PyObject *list) {
     Strings records;
     if (!borrow_strings(list, &records)) return NULL;
@@ -62,6 +92,7 @@ static PyObject *py_frame_records(PyObject *Py_UNUSED(module), PyObject *list) {
 PyMethodDef record_functions[] = {
     FAST_FUNCTION(crc32c),
     FAST_FUNCTION(split_records),
+    {"read_records", py_read_records, METH_VARARGS, NULL},
     {"frame_records", py_frame_records, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };

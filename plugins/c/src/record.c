@@ -6,10 +6,13 @@ static uint32_t checksum(const uint8_t *data, size_t size) {
     return (crc >> 15 | crc << 17) + 0xa282ead8;
 }
 
-/* Whether these bytes are followed by their checksum. */
-static bool is_sound(const uint8_t *data, size_t size) {
+bool record_is_sound(const uint8_t *data, size_t size, const uint8_t *stored) {
     uint32_t expected = checksum(data, size);
-    return memcmp(data + size, &expected, sizeof expected) == 0;
+    return memcmp(stored, &expected, sizeof expected) == 0;
+}
+
+static bool is_sound(const uint8_t *data, size_t size) {
+    return record_is_sound(data, size, data + size);
 }
 
 size_t record_count_sound(Reader in, size_t most_bytes) {

@@ -20,6 +20,9 @@ static inline bool record_next(Reader *in, Reader *data) {
 /* Counts the records at the start of `in` that are whole, sound and at most `most_bytes` long. */
 size_t record_count_sound(Reader in, size_t most_bytes);
 
+/* Whether the four bytes at `stored` are the checksum of a record's length, or of its data. */
+bool record_is_sound(const uint8_t *data, size_t size, const uint8_t *stored);
+
 /* Writes one record, and returns the position after it. */
 uint8_t *record_write(uint8_t *out, Reader data);
 

@@ -68,6 +68,13 @@ def tfcompat_split_records(data: bytes | memoryview, limits: Limits) -> tuple[li
 
 
 @hookimpl
+def tfcompat_read_records(
+    descriptor: int, offset: int, size: int, limits: Limits
+) -> tuple[list[bytes], int]:
+    return _native.read_records(descriptor, offset, size, limits)
+
+
+@hookimpl
 def tfcompat_frame_records(records: list[bytes]) -> bytes:
     return _native.frame_records(records)
 

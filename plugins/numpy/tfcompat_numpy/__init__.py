@@ -52,6 +52,13 @@ def tfcompat_split_records(data: bytes | memoryview, limits: Limits) -> tuple[li
 
 
 @hookimpl
+def tfcompat_read_records(
+    descriptor: int, offset: int, size: int, limits: Limits
+) -> tuple[list[bytes], int]:
+    return _records.read(descriptor, offset, size, limits.record_bytes)
+
+
+@hookimpl
 def tfcompat_frame_records(records: list[bytes]) -> bytes:
     return _records.frame(records)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
 import struct
 from collections.abc import Callable
 from typing import Any
@@ -54,6 +56,25 @@ def split(data: bytes, most_bytes: int) -> tuple[list[bytes], int]:
         records.append(record)
         pos = end + 4
     return records, pos
+
+
+def read(descriptor: int, offset: int, size: int, most_bytes: int) -> tuple[list[bytes], int]:
+    records = []
+    used = 0
+    with contextlib.suppress(OSError, struct.error):
+        left = os.fstat(descriptor).st_size - offset
+        while used < size:
+            header = os.pread(descriptor, 12, offset + used)
+            length, check = _HEADER.unpack(header)
+            if check != _mask(crc32c(header[:8], 0)) or length > min(most_bytes, left - used - 16):
+                break
+            record = os.pread(descriptor, length, offset + used + 12)
+            (check,) = _FOOTER.unpack(os.pread(descriptor, 4, offset + used + 12 + length))
+            if len(record) < length or check != _mask(crc32c(record, 0)):
+                break
+            records.append(record)
+            used += length + 16
+    return records, used
 
 
 def frame(records: list[bytes]) -> bytes:
