@@ -89,6 +89,12 @@ def _members(cls: type) -> set[str]:
     return set() if hasattr(cls, "DESCRIPTOR") else {name for base in ours for name in vars(base)}
 
 
+def _only_refuses(value: Any) -> bool:
+    """Whether `value` takes anything, to say that it is not supported. That is no coverage."""
+    names = value.__code__.co_names if inspect.isfunction(value) else ()
+    return names == ("NotImplementedError",) and form(value) == UNKNOWN
+
+
 def walk(value: Any = tfcompat, path: str = "tf") -> Iterator[tuple[str, Any]]:
     """Every public name from `path` down, with what it names."""
     yield path, value
@@ -101,13 +107,15 @@ def walk(value: Any = tfcompat, path: str = "tf") -> Iterator[tuple[str, Any]]:
         child = f"{path}.{name}"
         if name.startswith("_") or "_pb2" in name or child in _NOT_WALKED:
             continue
-        if hasattr(value, name):
+        if hasattr(value, name) and not _only_refuses(getattr(value, name)):
             yield from walk(getattr(value, name), child)
 
 
 def _default(value: Any) -> str:
     if isinstance(value, enum.Enum):
         return _default(value.value)
+    if type(value) is float and value.is_integer():
+        return repr(int(value))
     if hasattr(value, "as_datatype_enum"):
         return f"tf.{value.name}"
     if isinstance(value, list | tuple):
@@ -115,13 +123,13 @@ def _default(value: Any) -> str:
     return repr(value) if type(value) in (type(None), bool, int, float, str, bytes) else "..."
 
 
-def form(value: Any, keywords_only: bool = False) -> str:
+def form(value: Any, *, method: bool = False, keywords_only: bool = False) -> str:
     """The names, kinds and defaults of a callable's parameters, or else what `value` is."""
     if inspect.ismodule(value):
         return "module"
     if hasattr(value, "DESCRIPTOR") or not (inspect.isclass(value) or inspect.isroutine(value)):
         return "value"
-    function = value
+    function: Any = value
     if inspect.isclass(value):
         function = value.__new__ if value.__init__ is object.__init__ else value.__init__
     if inspect.ismethoddescriptor(function) and not callable(function):  # a cached property
@@ -130,7 +138,7 @@ def form(value: Any, keywords_only: bool = False) -> str:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:
         return UNKNOWN
-    if parameters and (inspect.isclass(value) or parameters[0].name == "self"):
+    if parameters and (method or inspect.isclass(value) or parameters[0].name == "self"):
         parameters = parameters[parameters[0].kind is not inspect.Parameter.VAR_POSITIONAL :]
     parts = ["*"] if keywords_only else []
     for each in parameters:
@@ -142,6 +150,13 @@ def form(value: Any, keywords_only: bool = False) -> str:
             default = "" if each.default is each.empty else f"={_default(each.default)}"
             parts.append(each.name + default)
     return UNKNOWN if parts == ["*args", "**kwargs"] else f"({', '.join(parts)})"
+
+
+def _our_form(offered: dict[str, Any], path: str) -> str:
+    parent, _, name = path.rpartition(".")
+    owner = offered.get(parent)
+    method = inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, name))
+    return form(offered[path], method=method)
 
 
 def agrees(ours: str, theirs: str) -> bool:
@@ -163,7 +178,7 @@ def mismatches(snapshot: dict[str, Entry]) -> dict[str, str]:
         entry = snapshot.get(path) or snapshot.get(without_v1(path))
         if entry is None or entry.origin == "ours":
             continue
-        ours = form(offered[path]) if path in offered else "nothing"
+        ours = _our_form(offered, path) if path in offered else "nothing"
         if not agrees(ours, entry.form) or ours == "nothing":
             found[path] = f"{path}: got {ours}, wanted {entry.form}"
     return {path: text for path, text in found.items() if not _repeats(path, found, snapshot)}

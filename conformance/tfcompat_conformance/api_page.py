@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from tfcompat_conformance.api import V1, Entry, without_v1
 
-DIFFERENT: dict[str, str] = {}
+_MADE_FOR_YOU = "not constructed directly; the constructor's arguments are private"
+DIFFERENT = {
+    "tf.data.Dataset": _MADE_FOR_YOU,
+    "tf.data.NumpyIterator": _MADE_FOR_YOU,
+    "tf.compat.v1.data.Dataset": _MADE_FOR_YOU,
+    "tf.compat.v1.data.Iterator": _MADE_FOR_YOU,
+}
 """The signatures that differ on purpose, and how."""
 
 _HEAD = """\

@@ -14,7 +14,7 @@ def test_every_command_has_help(name):
 
 
 def test_an_unknown_command_is_a_usage_error():
-    assert CliRunner().invoke(main, ["_output"]).exit_code == 2
+    assert CliRunner().invoke(main, ["train"]).exit_code == 2
 
 
 def test_a_table_is_aligned_and_escapes_control_characters(capsys):
