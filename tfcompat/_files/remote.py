@@ -7,6 +7,7 @@ import datetime
 import errno
 import io
 import os
+import weakref
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -19,11 +20,11 @@ _STATUSES = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT, 410: errno
 _SILENT_SECONDS = 120
 
 
-def _locate(url: str) -> tuple[Any, str]:
+def _locate(url: str, **options: Any) -> tuple[Any, str]:
     """A URL's fsspec file system, and its path there. `ram://` is TensorFlow's `memory://`."""
     try:
         found: tuple[Any, str] = fsspec.core.url_to_fs(
-            "memory" + url[3:] if url.startswith("ram://") else url
+            "memory" + url[3:] if url.startswith("ram://") else url, **options
         )
     except (ImportError, ValueError) as error:
         cure = ' Run: pip install "fsspec[http]"' if url.startswith("http") else ""
@@ -50,6 +51,7 @@ class Remote(Local):
             # The memory file system hands everyone the same object, with one position.
             file.seek(0, os.SEEK_END)
             return io.BytesIO(file.getvalue())
+        weakref.finalize(file, id, self._fs)  # An archive closes when its file system is dropped.
         return file
 
     def stat(self, path: str) -> FileStatistics:
@@ -125,10 +127,8 @@ class _Download(io.RawIOBase):
         headers = {**self._fs.kwargs.get("headers", {}), "Accept-Encoding": "identity"}
         if self._position:
             headers["Range"] = f"bytes={self._position}-"
-        # aiohttp's own limit is on the whole response, which an epoch of training outlasts.
-        timeout = aiohttp.ClientTimeout(sock_connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS)
         try:
-            stream = self._fs.open(self._url, "rb", block_size=0, headers=headers, timeout=timeout)
+            stream = self._fs.open(self._url, "rb", block_size=0, headers=headers)
         except aiohttp.ClientResponseError as error:
             if error.status != 416:  # The position is past the end.
                 raise
@@ -180,6 +180,14 @@ class _Download(io.RawIOBase):
 
 class Http(Remote):
     """Read-only files on a web server. A directory is a page of links, at a URL that ends in /."""
+
+    def __init__(self, url: str) -> None:
+        settings = _locate(url)[0].client_kwargs  # From fsspec's configuration.
+        import aiohttp
+
+        # aiohttp's own limit is on the whole response, which an epoch of training outlasts.
+        timeout = aiohttp.ClientTimeout(sock_connect=_SILENT_SECONDS, sock_read=_SILENT_SECONDS)
+        self._fs = _locate(url, client_kwargs={"timeout": timeout, **settings})[0]
 
     def _call(self, method: str, *urls: str, **options: Any) -> Any:
         if method not in ("info", "ls", "glob"):

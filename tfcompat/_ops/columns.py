@@ -49,13 +49,12 @@ class Batch:
         self.records: list[bytes] = [serialized.item()] if self.is_single else serialized.tolist()
         self._names = names
 
-    def error(self, index: Any, message: str) -> errors.OpError:
-        """An error about one record. `message` has "{record}" where that is named."""
+    def error(self, index: Any, before: str, after: str) -> errors.OpError:
+        """An error whose message names one record, between `before` and `after`."""
         record = "the record" if self.is_single else f"record {index} of the batch"
         if self._names.size:
             record += f" ({self._names.flat[index].decode(errors='backslashreplace')})"
-        before, _, after = message.rpartition("{record}")
-        return errors.InvalidArgumentError(None, None, before + record + after)
+        return errors.InvalidArgumentError(None, None, f"{before} {record}{after}")
 
     def read(self, kernel: Callable[..., Any], plan: Plan) -> list[Any]:
         """The column of each of the plan's features."""
@@ -68,13 +67,14 @@ class Batch:
                 raise self.error(
                     index,
                     f"Key: {feature}. Data types don't match: it is declared as "
-                    f"{feature.dtype.name}, but {{record}} holds {_LISTS[facts[1]]}.",
+                    f"{feature.dtype.name}, but",
+                    f" holds {_LISTS[facts[1]]}.",
                 ) from None
             start = self.records[index][:32]
             raise self.error(
                 index,
-                "Could not parse example input: {record} is not a serialized Example or "
-                f"SequenceExample, or is damaged. It starts with {start!r}.",
+                "Could not parse example input:",
+                f" is not a serialized Example, or is damaged. It starts with {start!r}.",
             ) from None
         return [columns[index] for index in plan.columns]
 
@@ -104,7 +104,8 @@ def _wrong_length(batch: Batch, index: int, feature: Feature, count: int, where:
     return batch.error(
         index,
         f"Key: {feature}. Number of values != expected: it is declared as {feature.dtype.name} of "
-        f"shape {list(dims)}, so it needs {needs}, but {where}{{record}} holds {max(count, 0)}.",
+        f"shape {list(dims)}, so it needs {needs}, but{where}",
+        f" holds {max(count, 0)}.",
     )
 
 
@@ -129,7 +130,8 @@ def fixed(batch: Batch, feature: Feature, column: Column, default: Array, lenien
         raise batch.error(
             _first(absent),
             f"Feature: {feature} (data type: {feature.dtype.name}) is required but could not be "
-            "found in {record}. Check the key, or give it a default_value.",
+            "found in",
+            ". Check the key, or give it a default_value.",
         )
     result = np.empty((rows, size), values.dtype)
     result[~absent] = values.reshape(rows - np.count_nonzero(absent), size)
@@ -210,13 +212,13 @@ def dense_list(batch: Batch, feature: Feature, column: Any, optional: bool) -> t
     if not optional and MISSING in steps:
         raise batch.error(
             _first(steps == MISSING),
-            f"Feature list {feature} is required but could not be found in {{record}}. Check the "
-            "key, or declare it with allow_missing=True.",
+            f"Feature list {feature} is required but could not be found in",
+            ". Check the key, or declare it with allow_missing=True.",
         )
     steps = np.maximum(steps, 0)
     wrong = np.where(counts == NO_KIND, 0, counts) != _size(feature.dims)
     if wrong.any():
         index, step = _coordinates(steps)[_first(wrong)]
-        raise _wrong_length(batch, index, feature, counts[_first(wrong)], f"step {step} of ")
+        raise _wrong_length(batch, index, feature, counts[_first(wrong)], f" step {step} of")
     result = _pad(feature, values, steps, feature.dims, arrays.zeros((), feature.dtype))
     return (result[0], steps.reshape(())) if batch.is_single else (result, steps)

@@ -1,0 +1,173 @@
+"""Files and records by URL: in fsspec's memory, and on a web server on loopback."""
+
+import functools
+import http.server
+import random
+import threading
+import uuid
+
+import pytest
+
+import tfcompat as tf
+from tfcompat.io import gfile
+
+RECORDS = [random.Random(size).randbytes(size) for size in (0, 9, 200_000, 40_000, *range(500))]
+
+
+def write(path, kind=""):
+    with tf.io.TFRecordWriter(path, kind) as writer:
+        for record in RECORDS:
+            writer.write(record)
+
+
+def records(path, kind=""):
+    return tf.compat.v1.io.tf_record_iterator(path, kind)
+
+
+@pytest.fixture(params=["memory", "ram"])
+def memory(request):
+    root = f"{request.param}://{uuid.uuid4()}"
+    gfile.makedirs(root)
+    yield root
+    gfile.rmtree(root)
+
+
+@pytest.mark.parametrize("kind", ["", "GZIP"])
+def test_readers_of_a_memory_file_keep_their_own_place(memory, kind):
+    write(f"{memory}/a", kind)
+    pairs = zip(records(f"{memory}/a", kind), records(f"{memory}/a", kind), strict=True)
+    assert list(pairs) == list(zip(RECORDS, RECORDS, strict=True))
+
+
+def test_a_reader_does_not_disturb_a_writer(memory):
+    with tf.io.TFRecordWriter(f"{memory}/a") as writer:
+        writer.write(b"first")
+        writer.flush()
+        assert list(records(f"{memory}/a")) == [b"first"]
+        writer.write(b"second")
+    assert list(records(f"{memory}/a")) == [b"first", b"second"]
+
+
+def test_gfile_in_memory(memory, tmp_path):
+    tf.io.write_file(f"{memory}/d/a.txt", "one\n")
+    with gfile.GFile(f"{memory}/d/a.txt", "a") as file:
+        file.write("two\n")
+    gfile.copy(f"{memory}/d/a.txt", tmp_path / "local")
+    gfile.copy(tmp_path / "local", f"{memory}/b.txt")
+    gfile.rename(f"{memory}/b.txt", f"{memory}/d/c.txt")
+    assert gfile.GFile(f"{memory}/d/c.txt").readlines() == ["one\n", "two\n"]
+    assert gfile.glob(f"{memory}/*/*.txt") == [f"{memory}/d/a.txt", f"{memory}/d/c.txt"]
+    assert list(gfile.walk(memory)) == [
+        (memory, ["d"], []),
+        (f"{memory}/d", [], ["a.txt", "c.txt"]),
+    ]
+    assert gfile.stat(f"{memory}/d/a.txt").length == 8
+    gfile.remove(f"{memory}/d/a.txt")
+    assert not gfile.exists(f"{memory}/d/a.txt")
+    with pytest.raises(tf.errors.NotFoundError, match=r"a\.txt"):
+        records(f"{memory}/d/a.txt")
+
+
+def test_a_chained_url(tmp_path):
+    import zipfile
+
+    write(tmp_path / "a")
+    with zipfile.ZipFile(tmp_path / "shards.zip", "w") as archive:
+        archive.write(tmp_path / "a", "train/a")
+    (url,) = gfile.glob(f"zip://train/*::file://{tmp_path}/shards.zip")
+    assert list(records(url)) == RECORDS
+
+
+def test_an_unknown_scheme():
+    assert "memory" in gfile.get_registered_schemes()
+    with pytest.raises(tf.errors.UnimplementedError, match="nowhere://a"):
+        gfile.exists("nowhere://a")
+
+
+class Handler(http.server.SimpleHTTPRequestHandler):
+    """The standard server, which knows no ranges, with a few special names."""
+
+    def do_GET(self):
+        wanted = self.headers.get("Range")
+        if self.path == "/forbidden":
+            self.send_error(403)
+        elif self.path == "/dropped":
+            self.answer(200, b"", 1000)
+        elif self.path == "/ranged" and wanted:
+            rest = b"0123456789"[int(wanted[6:-1]) :]
+            self.answer(206 if rest else 416, rest, len(rest))
+        else:
+            super().do_GET()
+
+    def answer(self, status, body, length):
+        self.send_response(status)
+        self.send_header("Content-Length", str(length))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def site(tmp_path):
+    pytest.importorskip("aiohttp")
+    handler = functools.partial(Handler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("kind", ["", "GZIP", "ZLIB"])
+def test_records_over_http(site, tmp_path, kind):
+    write(tmp_path / "a", kind)
+    assert list(records(f"{site}/a?signature=1", kind)) == RECORDS
+
+
+def test_a_damaged_stream_over_http(site, tmp_path):
+    write(tmp_path / "a", "GZIP")
+    (tmp_path / "a").write_bytes((tmp_path / "a").read_bytes()[:-8] + bytes(8))
+    found = []
+    with pytest.raises(tf.errors.DataLossError, match=site):
+        found.extend(records(f"{site}/a", "GZIP"))
+    assert found == RECORDS
+
+
+@pytest.mark.parametrize("name", ["plain", "ranged"])
+def test_seeking_over_http(site, tmp_path, name):
+    (tmp_path / name).write_bytes(b"0123456789")
+    with gfile.GFile(f"{site}/{name}", "rb") as file:
+        file.seek(-3, 2)
+        assert (file.read(), file.tell(), file.size()) == (b"789", 10, 10)
+        file.seek(2)
+        assert file.read(2) == b"23"
+        file.seek(99)
+        assert file.read() == b""
+
+
+def test_gfile_over_http(site, tmp_path):
+    tf.io.write_file(tmp_path / "d" / "a.txt", "one\ntwo\n")
+    assert list(gfile.GFile(f"{site}/d/a.txt")) == ["one\n", "two\n"]
+    assert gfile.listdir(f"{site}/d") == ["a.txt"]
+    assert gfile.glob(f"{site}/d/*.txt") == [f"{site}/d/a.txt"]
+    assert gfile.isdir(f"{site}/d") and not gfile.isdir(f"{site}/d/a.txt")
+    assert not gfile.exists(f"{site}/d/b.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "error"),
+    [
+        ("missing", tf.errors.NotFoundError),
+        ("forbidden", tf.errors.PermissionDeniedError),
+        ("dropped", tf.errors.UnavailableError),
+    ],
+)
+def test_http_failures(site, name, error):
+    with pytest.raises(error, match=f"{site}/{name}"):
+        list(records(f"{site}/{name}"))
+
+
+def test_http_is_read_only(site):
+    with pytest.raises(tf.errors.UnimplementedError, match="read-only"):
+        tf.io.TFRecordWriter(f"{site}/a")
