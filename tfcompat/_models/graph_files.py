@@ -1,37 +1,82 @@
-"""Writes a graph to a file."""
+"""Reads and writes files that hold one message, in protobuf's binary or text form."""
 
 from __future__ import annotations
 
+import contextlib
 import os
-from typing import Any
+from collections.abc import Iterator
+from typing import IO, Any, TypeVar
 
+from tfcompat import _protos, limits
 from tfcompat._files import gfile, system
 from tfcompat._graph.graph import Graph
+from tfcompat._models import mistakes
+
+Message = TypeVar("Message")
 
 
-def write_whole(path: str, data: bytes) -> None:
-    """Write a file that appears whole or not at all."""
+@contextlib.contextmanager
+def replacing(path: str) -> Iterator[IO[bytes]]:
+    """A file to write, which takes the name `path` once the block has ended well."""
     partial = f"{path}.tmp{os.urandom(8).hex()}"
     try:
-        with gfile.GFile(partial, "wb") as file:
-            file.write(data)
+        with system.translated(path), system.open_binary(partial, "wb") as file:
+            yield file
         gfile.rename(partial, path, overwrite=True)
     finally:
         if gfile.exists(partial):
             gfile.remove(partial)
 
 
-def write_graph(graph_or_graph_def: Any, logdir: Any, name: str, as_text: bool = True) -> str:
-    """Write a graph to `logdir/name`, in protobuf's text or binary form, and return that path."""
+def write_whole(path: str, data: bytes) -> None:
+    """Write a file that appears whole or not at all."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+def encode_message(message: Any, as_text: bool) -> bytes:
     from google.protobuf import text_format
 
+    if as_text:
+        pool = message.DESCRIPTOR.file.pool
+        return text_format.MessageToString(message, descriptor_pool=pool).encode()
+    data: bytes = message.SerializeToString(deterministic=True)
+    return data
+
+
+def read_message(path: str, kind: type[Message], as_text: bool) -> Message:
+    """Parse a file. Raises OSError, with the likely cause, if it holds no such message."""
+    from google.protobuf.message import DecodeError
+
+    data, message = system.read_bytes(path), kind()
+    parsed: Any = message
+    cause = mistakes.of_bytes(path, data[:64])
+    if cause is None and as_text:
+        from google.protobuf import text_format
+
+        try:
+            pool = _protos.descriptor_pool()
+            text_format.Parse(data.decode("utf-8-sig"), parsed, descriptor_pool=pool)
+        except (text_format.ParseError, UnicodeDecodeError) as error:
+            cause = f"{path} is truncated, damaged or of another kind: {str(error)[:200]}"
+        except RecursionError:
+            cause = f"{path} nests deeper than {limits._describe('proto_depth')}"
+    elif cause is None:
+        try:
+            parsed.ParseFromString(data)
+        except (DecodeError, UnicodeDecodeError):
+            cause = f"{path} is truncated, damaged or of another kind."
+    if cause:
+        raise OSError(f"Cannot parse a {kind.__name__}: {cause}")
+    return message
+
+
+def write_graph(graph_or_graph_def: Any, logdir: Any, name: str, as_text: bool = True) -> str:
+    """Write a graph to `logdir/name`, in protobuf's text or binary form, and return that path."""
     message = graph_or_graph_def
     if isinstance(message, Graph):
         message = message.as_graph_def()
-    if as_text:
-        data = text_format.MessageToString(message).encode()
-    else:
-        data = message.SerializeToString(deterministic=True)
+    data = encode_message(message, as_text)
     gfile.makedirs(logdir)
     path = gfile.join(system.as_path(logdir), name)
     write_whole(path, data)

@@ -1,6 +1,7 @@
 """SavedModels and their signatures."""
 
 from tfcompat import _namespace
+from tfcompat._models.assets import AssetFile
 from tfcompat._models.constants import (
     ASSETS_DIRECTORY,
     ASSETS_KEY,
@@ -38,6 +39,15 @@ from tfcompat._models.signature_defs import (
 )
 from tfcompat._models.tensor_info import deprecated_build_tensor_info as build_tensor_info
 from tfcompat._models.tensor_info import get_tensor_from_tensor_info
+from tfcompat._models.view import (
+    MetaGraph,
+    SavedModel,
+    Signature,
+    SignatureTensor,
+    contains_saved_model,
+    read,
+)
+from tfcompat._models.view import contains_saved_model as maybe_saved_model_directory
 from tfcompat.saved_model import (
     constants,
     signature_constants,
@@ -73,13 +83,21 @@ __all__ = [
     "TRAINING",
     "VARIABLES_DIRECTORY",
     "VARIABLES_FILENAME",
+    "AssetFile",
+    "MetaGraph",
+    "SavedModel",
+    "Signature",
+    "SignatureTensor",
     "build_signature_def",
     "build_tensor_info",
     "classification_signature_def",
     "constants",
+    "contains_saved_model",
     "get_tensor_from_tensor_info",
     "is_valid_signature",
+    "maybe_saved_model_directory",
     "predict_signature_def",
+    "read",
     "regression_signature_def",
     "signature_constants",
     "signature_def_utils",

@@ -1,0 +1,75 @@
+"""A SavedModel's assets, and the rule that keeps their paths inside its directory."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import pathlib
+from collections.abc import Iterator
+
+from tfcompat import _protos
+from tfcompat._files import gfile, system
+from tfcompat._models import constants, mistakes
+
+
+def check_inside(directory: str, path: str) -> None:
+    """Raise ValueError if links lead `path` out of the model's directory.
+
+    Where saved_model.pb is a link too, as in a download cache, its real directory also counts.
+    """
+    if system.is_url(directory):
+        return
+    real = pathlib.Path(os.path.realpath(path))
+    if real.is_relative_to(os.path.realpath(directory)):
+        return
+    model = mistakes.model_file(directory)
+    if not (model and real.is_relative_to(os.path.dirname(os.path.realpath(model)))):
+        raise ValueError(f"{path} is a link to {real}, outside the model's directory.")
+
+
+def copy_tree(directory: str, source: str, target: str, above: tuple[str, ...] = ()) -> None:
+    """Copy a file or a folder of the model in `directory`."""
+    check_inside(directory, source)
+    if not gfile.isdir(source):
+        gfile.copy(source, target)
+        return
+    real = os.path.realpath(source)
+    if real in above:
+        raise ValueError(f"{source} is a link to a folder that holds it.")
+    gfile.makedirs(target)
+    for name in gfile.listdir(source):
+        copy_tree(directory, gfile.join(source, name), gfile.join(target, name), (*above, real))
+
+
+@dataclasses.dataclass(frozen=True)
+class AssetFile:
+    """A file that a model needs, and the tensor that is fed its path when the model loads."""
+
+    filename: str
+    tensor_name: str
+    _directory: str = dataclasses.field(repr=False)
+
+    @property
+    def path(self) -> str:
+        """Raises ValueError if the name, or a link, leads out of the model's directory."""
+        name = pathlib.PureWindowsPath(self.filename)  # It splits at both kinds of slash.
+        chained = system.is_url(self._directory) and "::" in self.filename
+        if name.anchor or ".." in name.parts or "\0" in self.filename or chained:
+            raise ValueError(f"The asset {self.filename!r} lies outside the model's directory.")
+        path = gfile.join(self._directory, constants.ASSETS_DIRECTORY, self.filename)
+        check_inside(self._directory, path)
+        return path
+
+
+def asset_files(meta_graph: _protos.MetaGraphDef, directory: str) -> Iterator[AssetFile]:
+    """The assets of a graph. TensorFlow 1 lists them in a collection, and 2 in a field."""
+    from google.protobuf.message import DecodeError
+
+    listed = list(meta_graph.asset_file_def)
+    if not listed and constants.ASSETS_KEY in meta_graph.collection_def:
+        packed = meta_graph.collection_def[constants.ASSETS_KEY].any_list.value
+        try:
+            listed = [_protos.AssetFileDef.FromString(each.value) for each in packed]
+        except DecodeError:
+            raise OSError(f"The list of assets of the model in {directory} is damaged.") from None
+    return (AssetFile(each.filename, each.tensor_info.name, directory) for each in listed)

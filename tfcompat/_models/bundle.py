@@ -1,0 +1,258 @@
+"""Reads a V2 checkpoint: an index, and the data files that hold its tensors' bytes."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import math
+import os
+from collections.abc import Iterator, Mapping
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from tfcompat import _protos, errors, limits
+from tfcompat._files import gfile, system
+from tfcompat._models import mistakes, slices, table
+from tfcompat._models.slices import Slice
+from tfcompat._models.table import Damaged
+from tfcompat._values import dtypes
+from tfcompat._values.dtypes import DType
+from tfcompat._values.specs import TensorSpec
+from tfcompat.backends._selection import kernels
+from tfcompat.plugin import Array
+
+VERSION = 1
+OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
+
+
+def shard_path(prefix: str, shard: int, count: int) -> str:
+    return f"{prefix}.data-{shard:05d}-of-{count:05d}"
+
+
+def lengths_checksum(lengths: Array, order: str = "<") -> int:
+    """The CRC of strings' lengths, each taken as 32 bits if it fits, and otherwise as 64."""
+    if lengths.max(initial=0) >> np.uint64(32):
+        each = (np.array(n, f"{order}u{8 if n >> 32 else 4}").tobytes() for n in lengths.tolist())
+        data = b"".join(each)
+    else:
+        data = lengths.astype(f"{order}u4").tobytes()
+    crc: int = kernels().crc32c(data, 0)
+    return crc
+
+
+def _decode(message: Any, data: bytes) -> Any:
+    try:
+        return message.FromString(data)
+    except Exception as error:  # Which class depends on protobuf's implementation.
+        raise Damaged(f"an entry cannot be parsed ({error})") from None
+
+
+class _Entry(NamedTuple):
+    dtype: DType
+    shape: tuple[int, ...]
+    proto: _protos.BundleEntryProto
+
+    @classmethod
+    def parse(cls, data: bytes) -> _Entry:
+        proto = _decode(_protos.BundleEntryProto, data)
+        dtype = dtypes._BY_ENUM.get(proto.dtype)
+        shape = tuple([dim.size for dim in proto.shape.dim[:]])
+        if dtype is None or dtype._is_ref_dtype:
+            raise Damaged(f"an entry has the unknown dtype {proto.dtype}")
+        if shape and (min(shape) < 0 or len(shape) > 254):
+            raise Damaged("an entry has an invalid shape")
+        return cls(dtype, shape, proto)
+
+
+def _fill(file: IO[bytes], target: Array) -> int:
+    """Read into a vector of bytes, and return their CRC."""
+    view, crc, crc32c = target.data, 0, kernels().crc32c
+    while view:
+        count = file.readinto(view[:PIECE_BYTES])  # type: ignore[attr-defined]
+        if not count:
+            raise Damaged("it is truncated")
+        crc, view = crc32c(view[:count], crc), view[count:]
+    return crc
+
+
+def _split_strings(data: bytes, count: int, order: str) -> tuple[Array, int]:
+    """The strings of a tensor, and their CRC."""
+    lengths, start = list(data[:count]), count
+    if max(lengths, default=0) > 0x7F:
+        start = 0
+        for index in range(count):
+            lengths[index], start = table.read_varint(data, start)
+    if start + 4 + sum(lengths) != len(data):
+        raise Damaged("the lengths of its strings do not add up")
+    crc = lengths_checksum(np.array(lengths, np.uint64), order)
+    bounds = itertools.pairwise(itertools.accumulate(lengths, initial=start + 4))
+    strings = np.fromiter((data[first:last] for first, last in bounds), object, count)
+    return strings, kernels().crc32c(memoryview(data)[start:], crc)
+
+
+class Checkpoint(Mapping[str, Array]):
+    """A checkpoint's tensors by name. Each look-up reads and verifies that tensor alone."""
+
+    def __init__(self, prefix: str | None) -> None:
+        """With None it is empty, as are the variables of a model that has none."""
+        self.prefix = prefix
+        self._base = prefix if not prefix or system.is_url(prefix) else os.path.abspath(prefix)
+        self._index_path = f"{self._base}.index"
+        self._listed: dict[bytes, bytes] | None = None if prefix else {}
+        if not prefix:
+            return
+        with self._reading(self._index_path):
+            self._table = table.Table(system.read_bytes(self._index_path))
+            stored = self._table.get(b"")
+            if stored is None:
+                raise Damaged("it has no header")
+            header = _decode(_protos.BundleHeaderProto, stored)
+            if header.version.min_consumer > VERSION or VERSION in header.version.bad_consumers:
+                raise Damaged("its header asks for a version of the format other than 1")
+        self._shard_count: int = header.num_shards
+        self._order = ">" if header.endianness == header.BIG else "<"
+
+    @contextlib.contextmanager
+    def _reading(self, path: str, name: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Damaged as error:
+            known = mistakes.of_file(path) if gfile.exists(path) else None
+            what = f"{name!r} from the checkpoint" if name else "the checkpoint"
+            message = f"Cannot read {what}: " + (known or f"{path} is damaged: {error}.")
+            raise errors.DataLossError(None, None, message) from None
+        except OSError as error:
+            raise system.translate(error, path) from error
+
+    def _stored(self, key: bytes) -> bytes | None:
+        return self._table.get(key) if self._listed is None else self._listed.get(key)
+
+    @functools.cached_property
+    def _entries(self) -> dict[str, _Entry]:
+        with self._reading(self._index_path):
+            if self._listed is None:
+                self._listed = dict(self._table.items())
+            return {  # The header's key is empty, and a slice's begins with a zero.
+                key.decode(errors="surrogateescape"): _Entry.parse(value)
+                for key, value in self._listed.items()
+                if key >= b"\1"
+            }
+
+    @property
+    def specs(self) -> dict[str, TensorSpec]:
+        """The shape and dtype of each tensor, from the index alone."""
+        return {name: TensorSpec(e.shape, e.dtype, name) for name, e in self._entries.items()}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self._find(name) is not None
+
+    def __repr__(self) -> str:
+        return f"<Checkpoint {self.prefix!r}>"
+
+    def _find(self, name: str) -> _Entry | None:
+        if "_entries" in vars(self):
+            return self._entries.get(name)
+        with self._reading(self._index_path):
+            stored = self._stored(name.encode(errors="surrogateescape")) if name >= "\1" else None
+            return None if stored is None else _Entry.parse(stored)
+
+    def __getitem__(self, name: str) -> Array:
+        """A writable array of the caller's own."""
+        entry = self._find(name)
+        if entry is None:
+            raise KeyError(name)
+        if not entry.dtype.is_numpy_compatible:
+            message = f"{name!r} is a {entry.dtype.name} tensor, which has no NumPy form."
+            raise errors.UnimplementedError(None, None, message)
+        with self._reading(self._index_path, name):
+            parts = self._parts(name, entry)
+            if len(entry.shape) > limits.get().rank:
+                raise Damaged(f"the rank {len(entry.shape)} is over {limits._describe('rank')}")
+            if math.prod(filter(None, entry.shape)) * (entry.dtype.size or 8) >> 63:
+                raise Damaged("the shape is too large for an array")
+            if entry.proto.slices and not slices.tile([where for where, _ in parts]):
+                raise Damaged("the tensor's slices leave gaps or overlap")
+        array = np.empty(entry.shape, entry.dtype._numpy)
+        if not entry.proto.slices:
+            self._read(name, entry, array)
+            return array
+        for where, part in parts:
+            target = array[(*where.region, ...)]
+            if target.flags.c_contiguous:
+                self._read(name, part, target)
+            else:
+                target[...] = self._read(name, part, np.empty(part.shape, array.dtype))
+        return array
+
+    def verify(self, name: str) -> None:
+        """Raise DataLossError unless a tensor is whole. A variant's checksum is not checked."""
+        entry = self._entries[name]
+        if entry.dtype.is_numpy_compatible:
+            self[name]
+        else:
+            with self._reading(self._index_path, name):
+                self._parts(name, entry)
+
+    def _parts(self, name: str, entry: _Entry) -> list[tuple[Slice, _Entry]]:
+        """A tensor's stored pieces, once it is certain that the data files have room for them."""
+        parts = [] if entry.proto.slices else [(Slice(entry.shape, ()), entry)]
+        for proto in entry.proto.slices:
+            where = Slice.from_proto(entry.shape, proto)
+            key = where.key(name.encode(errors="surrogateescape")) if where.fits() else None
+            part = _Entry.parse(stored) if key and (stored := self._stored(key)) else None
+            if part is None or (part.dtype, part.shape) != (entry.dtype, where.shape):
+                raise Damaged("one of the tensor's slices is missing or does not fit it")
+            parts.append((where, part))
+        spans: dict[int, list[tuple[int, int]]] = {}
+        for _, (dtype, shape, stored_at) in parts:
+            shard, offset, size = stored_at.shard_id, stored_at.offset, stored_at.size
+            count = math.prod(shape)
+            if size != count * dtype.size if dtype.size else size < count:
+                raise Damaged(f"{size} bytes cannot hold a {dtype.name} tensor of shape {shape}")
+            if offset < 0 or not 0 <= shard < self._shard_count:
+                raise Damaged("the tensor lies outside the data files")
+            spans.setdefault(shard, []).append((offset, size))
+        for shard, taken in spans.items():
+            needed = max(sum(size for _, size in taken), *map(sum, taken))
+            self._check_shard(name, shard, needed)
+        return parts
+
+    def _check_shard(self, name: str, shard: int, needed: int) -> None:
+        path = shard_path(str(self._base), shard, self._shard_count)
+        try:
+            length = gfile.stat(path).length
+        except errors.NotFoundError:
+            raise errors.NotFoundError(
+                None,
+                None,
+                f"Cannot read {name!r}: the checkpoint's shard {path} is missing. A checkpoint is "
+                "its .index file and all its .data files together.",
+            ) from None
+        if length < needed:
+            with self._reading(path, name):
+                raise Damaged(f"it is truncated, with {length} bytes where {needed} are needed")
+
+    def _read(self, name: str, entry: _Entry, target: Array) -> Array:
+        proto, flat = entry.proto, target.reshape(-1)
+        path = shard_path(str(self._base), proto.shard_id, self._shard_count)
+        with self._reading(path, name), system.open_stream(path) as file:
+            file.seek(proto.offset)
+            if entry.dtype.size:
+                crc = _fill(file, flat.view(np.uint8))
+            else:
+                _fill(file, data := np.empty(proto.size, np.uint8))
+                flat[:], crc = _split_strings(data.tobytes(), flat.size, self._order)
+            if table.mask(crc) != proto.crc32c:
+                raise Damaged("the tensor's checksum does not match")
+        if self._order == ">" and entry.dtype.size > 1:
+            flat.view(f"u{entry.dtype.real_dtype.size}").byteswap(inplace=True)
+        return target

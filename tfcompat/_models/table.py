@@ -1,0 +1,185 @@
+"""The sorted table of a checkpoint's .index file. docs/formats.md describes the format."""
+
+from __future__ import annotations
+
+import bisect
+import os
+import struct
+from collections.abc import Iterable, Iterator
+
+from tfcompat.backends._selection import kernels
+
+MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
+FOOTER_BYTES = 48
+_TRAILER_BYTES = 5
+_RESTART_INTERVAL = 16
+_BLOCK_BYTES = 256 << 10
+_SNAPPY_RATIO = 22  # Its densest element copies 64 bytes and takes 3.
+_KEY_RATIO = 4 * _RESTART_INTERVAL  # Keys share prefixes only from one restart to the next.
+
+
+class Damaged(Exception):
+    """Stored bytes break their format. The reader that knows the file's name reports it."""
+
+
+def mask(crc: int) -> int:
+    """A CRC-32C as it is stored."""
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+
+
+def read_varint(data: bytes, position: int) -> tuple[int, int]:
+    """The number at `position`, and the position after it."""
+    value = 0
+    for count, byte in enumerate(data[position : position + 10]):
+        value |= (byte & 0x7F) << 7 * count
+        if byte < 0x80:
+            return value, position + count + 1
+    raise Damaged("a number is cut short or too long")
+
+
+def varint(value: int) -> bytes:
+    encoded = bytearray()
+    while value > 0x7F:
+        encoded.append(value & 0x7F | 0x80)
+        value >>= 7
+    encoded.append(value)
+    return bytes(encoded)
+
+
+def _inflate(packed: bytes) -> bytes:
+    import cramjam
+
+    claimed, _ = read_varint(packed, 0)
+    if claimed > _SNAPPY_RATIO * len(packed):
+        raise Damaged(f"a Snappy block of {len(packed)} bytes claims to hold {claimed}")
+    try:
+        return bytes(cramjam.snappy.decompress_raw(packed))
+    except cramjam.DecompressionError as error:
+        raise Damaged(f"a Snappy block is invalid ({error})") from None
+
+
+class _Block:
+    """Entries whose keys share prefixes, and the offsets of those whose keys stand whole."""
+
+    def __init__(self, file: bytes, offset: int, size: int) -> None:
+        end = offset + size
+        if end + _TRAILER_BYTES > len(file) - FOOTER_BYTES:
+            raise Damaged("a block lies outside the file")
+        stored = int.from_bytes(file[end + 1 : end + _TRAILER_BYTES], "little")
+        if mask(kernels().crc32c(memoryview(file)[offset : end + 1], 0)) != stored:
+            raise Damaged(f"the checksum of the block at byte {offset} does not match")
+        if file[end] > 1:
+            raise Damaged(f"a block has the unknown compression {file[end]}")
+        data = self._data = _inflate(file[offset:end]) if file[end] else file[offset:end]
+        count = int.from_bytes(data[-4:], "little")
+        self._end = len(data) - 4 - 4 * count
+        if self._end < 0:
+            raise Damaged("a block is too short for its restart points")
+        self._restarts = struct.unpack_from(f"<{count}I", data, self._end)
+
+    def entries(self, position: int = 0) -> Iterator[tuple[bytes, bytes]]:
+        data, end, key = self._data, self._end, b""
+        allowance = _KEY_RATIO * len(data)
+        while position < end:
+            shared, own, size = data[position : position + 3]
+            if shared | own | size < 0x80:
+                position += 3
+            else:
+                shared, position = read_varint(data, position)
+                own, position = read_varint(data, position)
+                size, position = read_varint(data, position)
+            value = position + own
+            allowance -= shared
+            if shared > len(key) or value + size > end or allowance < 0:
+                raise Damaged("an entry does not fit its block")
+            key = key[:shared] + data[position:value]
+            position = value + size
+            yield key, data[value:position]
+
+    def _key_at(self, restart: int) -> bytes:
+        if restart >= self._end > 0:
+            raise Damaged("a restart point lies outside its block")
+        return next(self.entries(restart), (b"", b""))[0]
+
+    def get(self, wanted: bytes) -> bytes | None:
+        after = bisect.bisect_right(self._restarts, wanted, key=self._key_at)
+        for key, value in self.entries(self._restarts[after - 1] if after else 0):
+            if key >= wanted:
+                return value if key == wanted else None
+        return None
+
+
+def _handle(data: bytes, position: int = 0) -> tuple[int, int, int]:
+    """A block's offset and size, and the position after them."""
+    offset, position = read_varint(data, position)
+    return offset, *read_varint(data, position)
+
+
+class Table:
+    """A table's keys and values. Every checksum is verified at once, and entries when needed."""
+
+    def __init__(self, file: bytes) -> None:
+        if len(file) < FOOTER_BYTES or not file.endswith(MAGIC):
+            raise Damaged("it does not end as an index does, so it is truncated or is no index")
+        footer = file[-FOOTER_BYTES : -len(MAGIC)]
+        offset, size, _ = _handle(footer, _handle(footer)[2])
+        self._last_keys: list[bytes] = []
+        self._blocks: list[_Block] = []
+        free = 0
+        for key, value in _Block(file, offset, size).entries():
+            offset, size, _ = _handle(value)
+            if offset < free:
+                raise Damaged("its blocks overlap")
+            free = offset + size + _TRAILER_BYTES
+            self._last_keys.append(key)
+            self._blocks.append(_Block(file, offset, size))
+
+    def get(self, key: bytes) -> bytes | None:
+        index = bisect.bisect_left(self._last_keys, key)
+        return self._blocks[index].get(key) if index < len(self._blocks) else None
+
+    def items(self) -> Iterator[tuple[bytes, bytes]]:
+        before = None
+        for block in self._blocks:
+            for key, value in block.entries():
+                if before is not None and key <= before:
+                    raise Damaged("its keys are out of order")
+                before = key
+                yield key, value
+
+
+def _pack(entries: list[tuple[bytes, bytes]], restart_interval: int) -> bytes:
+    data, restarts, before = bytearray(), [], b""
+    for number, (key, value) in enumerate(entries):
+        if number % restart_interval == 0:
+            restarts.append(len(data))
+            before = b""
+        shared = len(os.path.commonprefix([before, key]))
+        data += b"".join(map(varint, (shared, len(key) - shared, len(value))))
+        data += key[shared:] + value
+        before = key
+    restarts = restarts or [0]
+    return bytes(data) + struct.pack(f"<{len(restarts) + 1}I", *restarts, len(restarts))
+
+
+def encode(entries: Iterable[tuple[bytes, bytes]], block_bytes: int = _BLOCK_BYTES) -> bytes:
+    """The file for distinct keys and their values."""
+    file = bytearray()
+
+    def append(block: bytes) -> bytes:
+        handle = varint(len(file)) + varint(len(block))
+        block += b"\0"
+        file.extend(block + mask(kernels().crc32c(block, 0)).to_bytes(4, "little"))
+        return handle
+
+    groups: list[list[tuple[bytes, bytes]]] = []
+    filled = block_bytes
+    for key, value in sorted(entries):
+        if filled >= block_bytes:
+            groups.append([])
+            filled = 0
+        groups[-1].append((key, value))
+        filled += len(key) + len(value)
+    index = [(group[-1][0], append(_pack(group, _RESTART_INTERVAL))) for group in groups]
+    handles = append(_pack([], 1)) + append(_pack(index, 1))
+    return bytes(file) + handles.ljust(FOOTER_BYTES - len(MAGIC), b"\0") + MAGIC
