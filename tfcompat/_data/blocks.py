@@ -113,12 +113,16 @@ def rows_of(stream: Stream) -> Iterator[Row | OpError]:
             yield item
 
 
+def checked(stream: Stream) -> Iterator[Block]:
+    """The blocks of a stream, up to its first error, which is raised."""
+    for item in stream:
+        if isinstance(item, OpError):
+            raise item
+        yield item
+
+
 def raising(stream: Stream) -> Iterator[Row]:
-    """The elements of a stream, up to its first error, which is raised."""
-    for row in rows_of(stream):
-        if isinstance(row, OpError):
-            raise row
-        yield row
+    return (row for block in checked(stream) for row in block.rows())
 
 
 class Cursor:

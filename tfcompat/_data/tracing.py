@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -12,11 +13,13 @@ from tfcompat._data import blocks, structure, threads
 from tfcompat._data.blocks import Block, Cursor, Row, Stream
 from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, Run, cores, invalid
 from tfcompat._data.vectorized import BlockPlan, TooLarge
+from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.executor import Plan
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._graph.tracing import FunctionGraph, eagerly
 from tfcompat._values import nest
+from tfcompat._values.specs import is_tensor
 from tfcompat.errors import OperatorNotAllowedInGraphError, OpError
 from tfcompat.plugin import Array
 
@@ -177,30 +180,49 @@ class Eager(Function):
                 raise invalid(f"The function's results differ between elements. {error}") from None
 
 
-def _explore(call: Callable[[Any], Any], input_spec: Any) -> Any:
-    """The spec of all that a function returns down its branches; None if no trace can tell."""
-    spec = None
+def _branch_specs(call: Callable[[Any], Any], input_spec: Any) -> list[Any]:
+    """The spec of what a function returns down each of its branches; none if traces cannot tell."""
+    specs = []
     pending: list[Sequence[bool]] = [()]
     for _ in range(_MOST_PATHS):
         graph = FunctionGraph(planned := pending.pop(0))
         try:
             traced = Traced(call, input_spec, graph)
         except OperatorNotAllowedInGraphError:
-            return None
+            return []
         except Exception:  # The branch raises. It will again if an element takes it.
             pass
         else:
             if traced.captures:
-                return None
-            both = traced.spec if spec is None else structure.merged(spec, traced.spec)
-            if both is None:  # A Python number in one branch takes its dtype from the other.
-                return None
-            spec = both
+                return []
+            specs.append(traced.spec)
         asked = graph.decisions
         pending += [(*asked[:i], True) for i in range(len(planned), len(asked))]
         if not pending:
+            return specs
+    return list(map(structure.loosened, specs))
+
+
+def _hinted(call: Callable[[Any], Any], spec: Any, element: Any) -> Any:
+    """The function's result, with its Python numbers in the dtypes of `spec`."""
+    pairs = zip(nest.flatten(spec), structure.leaves_like(spec, call(element)), strict=True)
+    leaves = [
+        leaf if leaf is None or is_tensor(leaf) else convert_to_tensor(leaf, None, hint.dtype)
+        for hint, leaf in pairs
+    ]
+    return nest.pack_sequence_as(spec, leaves)
+
+
+def _explore(call: Callable[[Any], Any], input_spec: Any) -> Any:
+    """One spec for all of a function's branches, or None."""
+    specs = _branch_specs(call, input_spec)
+    distinct = [spec for index, spec in enumerate(specs) if spec not in specs[:index]]
+    hinted = (_branch_specs(functools.partial(_hinted, call, s), input_spec) for s in distinct)
+    for attempt in filter(None, itertools.chain([specs], hinted)):
+        spec = functools.reduce(lambda a, b: a and structure.merged(a, b), attempt)
+        if spec is not None and len(attempt) == len(specs):
             return spec
-    return None if spec is None else structure.loosened(spec)
+    return None
 
 
 def _sample(call: Callable[[Any], Any], source: Node) -> Any:

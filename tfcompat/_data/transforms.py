@@ -240,7 +240,8 @@ class Counted(Step):
     def stream(self, run: Run) -> Stream:
         seen = 0
         for item in self.source.stream(run):
-            if isinstance(item, Block) and 0 <= self.count < (seen := seen + item.count):
+            seen += item.count if isinstance(item, Block) else 0
+            if isinstance(item, Block) and 0 <= self.count < seen:
                 if fitting := item.count - (seen - self.count):
                     yield item.cut(0, fitting)
                 break

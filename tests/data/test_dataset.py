@@ -1,0 +1,354 @@
+import collections
+import gc
+import gzip
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tfcompat as tf
+
+Dataset = tf.data.Dataset
+Range = Dataset.range
+
+
+def outcomes(dataset):
+    """The elements as lists, and the names of the errors between them."""
+    found, iterator = [], dataset.as_numpy_iterator()
+    while True:
+        try:
+            found.append(tf.nest.map_structure(lambda x: np.asarray(x).tolist(), next(iterator)))
+        except StopIteration:
+            return found
+        except tf.errors.OpError as error:
+            found.append(type(error).__name__)
+
+
+def failing():
+    return Range(8).map(lambda x: x + 0 * (1 // (x - 3)))
+
+
+BAD = "InvalidArgumentError"
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: Range(5, -5, -4), [5, 1, -3]),
+        (
+            lambda: Dataset.zip({"a": Range(2), "b": Dataset.counter(7)}),
+            [{"a": 0, "b": 7}, {"a": 1, "b": 8}],
+        ),
+        (
+            lambda: Range(4).flat_map(lambda x: Range(x).map(lambda y: y + 10 * x)),
+            [10, 20, 21, 30, 31, 32],
+        ),
+        (
+            lambda: Range(5).map(tf.range).padded_batch(3),
+            [[[0, 0], [0, 0], [0, 1]], [[0, 1, 2, 0], [0, 1, 2, 3]]],
+        ),
+        (
+            lambda: Range(7).window(3, 2, 2).flat_map(lambda w: w.batch(3)),
+            [[0, 2, 4], [2, 4, 6], [4, 6], [6]],
+        ),
+        (lambda: Range(4).scan(np.int64(0), lambda total, x: (total + x, total)), [0, 0, 1, 3]),
+        (
+            lambda: Range(5).group_by_window(lambda x: x % 2, lambda _, w: w.batch(9), 2),
+            [[0, 2], [1, 3], [4]],
+        ),
+        (lambda: Range(50).take_while(lambda x: x < 25).skip(23), [23, 24]),
+        (lambda: Range(0).repeat(), []),
+        (failing, [0, 1, 2, BAD, 4, 5, 6, 7]),
+        (lambda: failing().batch(3), [[0, 1, 2], BAD, [6, 7]]),
+        (lambda: failing().padded_batch(3).ignore_errors(), [[0, 1, 2], [4, 5, 6], [7]]),
+        (lambda: failing().shard(2, 1).prefetch(1), [1, BAD, 4, 6]),
+        (lambda: failing().enumerate().skip(3).take(1), [BAD, (4, 4)]),
+        (lambda: Range(3).map(tf.range).batch(2), [BAD, [[0, 1]]]),
+        (
+            lambda: Dataset.from_generator(lambda: (1 // i for i in (1, 0)), tf.int32),
+            [1, "UnknownError"],
+        ),
+        (
+            lambda: Range(3).apply(tf.data.experimental.assert_cardinality(2)),
+            [0, 1, "FailedPreconditionError"],
+        ),
+    ],
+)
+def test_elements(make, expected):
+    assert outcomes(make()) == expected
+
+
+def interleaved(lengths, cycle, block):
+    pending = collections.deque(iter(range(100 * i, 100 * i + n)) for i, n in enumerate(lengths))
+    slots = [None] * cycle
+    while pending or any(slots):
+        for index in range(cycle):
+            slots[index] = slots[index] or (pending.popleft() if pending else None)
+            taken = [x for _, x in zip(range(block), slots[index] or (), strict=False)]
+            yield from taken
+            if len(taken) < block:
+                slots[index] = None
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 30), min_size=1, max_size=7), st.integers(1, 4), st.integers(1, 4))
+def test_interleave_order(lengths, cycle, block):
+    source = Dataset.from_tensor_slices(np.array(lengths)).enumerate()
+    dataset = source.interleave(lambda i, n: Range(100 * i, 100 * i + n), cycle, block)
+    assert outcomes(dataset) == list(interleaved(lengths, cycle, block))
+
+
+def test_spec_and_cardinality():
+    dataset = Range(10).map(lambda x: {"x": [x, x], "none": None}).batch(4, drop_remainder=True)
+    assert repr(dataset) == (
+        "<_BatchDataset element_spec={'x': TensorSpec(shape=(4, 2), dtype=tf.int64, name=None), "
+        "'none': NoneTensorSpec()}>"
+    )
+    assert (len(dataset), len(dataset.unbatch()), len(Range(10).shard(3, 1))) == (2, 8, 3)
+    assert dataset.repeat().cardinality() == tf.data.INFINITE_CARDINALITY
+    with pytest.raises(TypeError, match="unknown"):
+        len(Range(3).filter(lambda x: x > 1))
+
+
+def test_sparse_and_ragged_elements_survive_batching():
+    rows = [[[1], []], [], [[2, 3], [4], [5]]]
+    ragged = Dataset.from_tensor_slices(tf.ragged.constant(rows))
+    assert [batch.to_list() for batch in ragged.batch(2)] == [rows[:2], rows[2:]]
+    assert [row.to_list() for row in ragged.batch(2).unbatch()] == rows
+    dense = [[1, 0], [0, 0], [2, 3]]
+    sparse = Dataset.from_tensor_slices(tf.sparse.from_dense(dense))
+    assert outcomes(sparse.batch(2).unbatch().map(tf.sparse.to_dense)) == dense
+
+
+def test_map_traces_once():
+    calls = []
+    dataset = Range(3).flat_map(lambda x: Range(3).map(lambda y: calls.append(y) or x + y))
+    assert len(outcomes(dataset)) == 9
+    assert len(calls) == 1
+
+
+def test_functions_that_branch_run_on_each_element():
+    def triangle(n):
+        total = tf.constant(0, tf.int64)
+        for i in tf.range(n + 1):
+            total += i
+        return total
+
+    signed = Range(4).map(lambda x: tf.fill([2], x) if x % 2 == 0 else tf.fill([2], -x))
+    assert signed.element_spec == tf.TensorSpec([2], tf.int64)
+    assert outcomes(signed) == [[0, 0], [-1, -1], [2, 2], [-3, -3]]
+    assert outcomes(Range(4).map(triangle).batch(4)) == [[0, 1, 3, 6]]
+    assert outcomes(Range(4).map(lambda x: 0 if x < 2 else x)) == [0, 0, 2, 3]
+    closure = Range(3).flat_map(lambda x: Range(3).filter(lambda y: y > 0 and y != x))
+    assert outcomes(closure) == [1, 2, 2, 1]
+
+
+def test_effects_happen_once_and_only_when_asked_for():
+    seen, counter = [], tf.Variable(0)
+
+    def note(x):
+        counter.assign_add(1)
+        tf.numpy_function(lambda x: seen.append(int(x)), [x], [])
+        return x
+
+    assert outcomes(Range(100).map(note).take(3)) == [0, 1, 2]
+    assert (seen, counter.numpy()) == ([0, 1, 2], 3)
+
+
+def test_shuffle():
+    def order(dataset):
+        return [int(x) for x in dataset]
+
+    seeded = Range(3000).shuffle(100, seed=1)
+    first, second = order(seeded), order(seeded)
+    assert sorted(first) == sorted(second) == list(range(3000))
+    assert first != second
+    assert all(value < place + 100 for place, value in enumerate(first))
+    one_by_one = Dataset.from_generator(lambda: range(3000), tf.int64, [])
+    assert order(one_by_one.shuffle(100, seed=1)) == first
+    fixed = order(Range(50).shuffle(50, reshuffle_each_iteration=False).repeat(2))
+    assert fixed[:50] == fixed[50:] != list(range(50))
+
+
+def test_cache_is_filled_by_a_whole_pass_only():
+    passes = []
+    dataset = Dataset.from_generator(lambda: passes.append(1) or range(3), tf.int32).cache()
+    next(iter(dataset))
+    assert outcomes(dataset.repeat(3)) == [0, 1, 2] * 3
+    assert len(passes) == 2
+
+
+def test_numpy_elements_are_the_callers_own():
+    for dataset in Range(4).batch(2).cache(), Dataset.from_tensor_slices([[0, 1], [2, 3]]):
+        for batch in dataset.as_numpy_iterator():
+            batch[:] = -1
+        assert outcomes(dataset) == [[0, 1], [2, 3]]
+    for first, second in Range(4).batch(2).map(lambda x: (x, x)).as_numpy_iterator():
+        assert not np.shares_memory(first, second)
+
+
+def test_text_and_fixed_length_files(tmp_path):
+    (tmp_path / "text").write_bytes(b"a\r\n" + b"b" * 600_000 + b"\n\nend")
+    (tmp_path / "fixed").write_bytes(gzip.compress(b"HHabcdF"))
+    lines = tf.data.TextLineDataset(tmp_path / "text")
+    assert list(lines.as_numpy_iterator()) == [b"a", b"b" * 600_000, b"", b"end"]
+    fixed = tf.data.FixedLengthRecordDataset(tmp_path / "fixed", 2, 2, 1, compression_type="GZIP")
+    assert outcomes(fixed) == [b"ab", b"cd"]
+    assert outcomes(tf.data.FixedLengthRecordDataset(tmp_path / "text", 5)) == [BAD]
+
+
+def test_a_bad_file_costs_only_its_rest(tmp_path):
+    with tf.io.TFRecordWriter(tmp_path / "whole") as writer:
+        for record in b"a", b"b":
+            writer.write(record)
+    (tmp_path / "cut").write_bytes((tmp_path / "whole").read_bytes()[:-1])
+    dataset = tf.data.TFRecordDataset([tmp_path / name for name in ("cut", "absent", "whole")])
+    assert outcomes(dataset) == [b"a", "DataLossError", "NotFoundError", b"a", b"b"]
+
+
+def test_memory_is_bounded_when_a_map_inflates_its_elements():
+    dataset = Range(300).map(lambda x: tf.fill([1 << 17], x)).shuffle(4)  # 1 MiB each
+    tracemalloc.start()
+    assert sum(1 for _ in dataset) == 300
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 << 20
+
+
+def test_a_traced_lambda_can_be_pickled():
+    dataset = Range(3).flat_map(lambda x: Range(2).map(lambda y: y + 10 * x)).batch(6)
+    assert outcomes(pickle.loads(pickle.dumps(dataset))) == outcomes(dataset)
+
+
+def test_iterators():
+    iterator = iter(Range(2))
+    assert iterator.get_next() == 0
+    assert iterator.get_next_as_optional().get_value() == 1
+    assert not iterator.get_next_as_optional().has_value()
+    with pytest.raises(tf.errors.OutOfRangeError):
+        iterator.get_next()
+
+
+def test_iterators_in_a_session():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        limit = tf.compat.v1.placeholder(tf.int64, [])
+        one_shot = tf.compat.v1.data.make_one_shot_iterator(Range(3).batch(2)).get_next()
+        assert one_shot.shape.as_list() == [None]
+        assert [session.run(one_shot).tolist() for _ in range(2)] == [[0, 1], [2]]
+        with pytest.raises(tf.errors.OutOfRangeError):
+            session.run(one_shot)
+        fed = tf.compat.v1.data.make_initializable_iterator(Range(limit).map(lambda x: x * limit))
+        element = fed.get_next()
+        with pytest.raises(tf.errors.FailedPreconditionError):
+            session.run(element)
+        for size in 2, 3:
+            session.run(fed.initializer, {limit: size})
+            assert [session.run(element) for _ in range(2)] == [0, size]
+
+
+def test_options():
+    options = tf.data.Options()
+    options.experimental_deterministic = False
+    options.threading.private_threadpool_size = 3
+    merged = Range(1).with_options(options).batch(1).options()
+    assert (merged.deterministic, merged.threading.private_threadpool_size) == (False, 3)
+    with pytest.raises(AttributeError, match="determinstic"):
+        options.determinstic = True
+
+
+@pytest.mark.parametrize("call", [lambda d: d.cache("file"), lambda d: d.save("folder")])
+def test_unsupported_calls_say_so(call):
+    with pytest.raises(NotImplementedError):
+        call(Range(1))
+
+
+def test_a_missing_ray_names_the_package():
+    code = "import sys, tfcompat; sys.modules['ray'] = None; tfcompat.data.ray"
+    failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "pip install 'ray[data]'" in failed.stderr
+
+
+def slow_map(function):
+    def slow(x):
+        time.sleep(0.002)
+        return function(x)
+
+    return Range(20).map(lambda x: tf.numpy_function(slow, [x], tf.int64), num_parallel_calls=3)
+
+
+def test_threads_keep_the_order_and_the_backend():
+    seen = set()
+
+    def note(x):
+        seen.add((threading.get_ident(), tf.backends.current()))
+        return x
+
+    with tf.backends.use("numpy"):
+        assert outcomes(slow_map(note).prefetch(2)) == list(range(20))
+    assert len(seen) > 2
+    assert {backend for _, backend in seen} == {"numpy"}
+
+
+def test_threads_end_with_their_iterator():
+    before = set(threading.enumerate())
+    iterator = iter(slow_map(lambda x: x).repeat().prefetch(2))
+    for _ in range(6):
+        next(iterator)
+    started = set(threading.enumerate()) - before
+    gc.disable()  # Dropping it must be enough.
+    try:
+        del iterator
+        for thread in started:
+            thread.join(10)
+    finally:
+        gc.enable()
+    assert len(started) == 4
+    assert not any(thread.is_alive() for thread in started)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_reads_anew_and_never_hangs():
+    dataset = Range(40).batch(2).prefetch(2)
+    started = iter(dataset)
+    next(started)
+    if not (child := os.fork()):
+        try:
+            signal.alarm(20)
+            assert len(list(dataset)) == 20
+            next(started)
+        except tf.errors.FailedPreconditionError:
+            os._exit(0)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+    assert len(list(started)) == 19
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_ends_a_wait_for_a_thread():
+    release = threading.Event()
+
+    def stuck():
+        time.sleep(0.05)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        release.wait(20)
+        yield 1
+
+    iterator = iter(Dataset.from_generator(stuck, tf.int32).prefetch(1))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        next(iterator)
+    signal.signal(signal.SIGINT, before)
+    release.set()
+    with pytest.raises(tf.errors.FailedPreconditionError):  # not a silent end
+        next(iterator)
