@@ -83,7 +83,7 @@ def serialize_tensor(tensor: Any, name: str | None = None) -> Tensor:
         return apply("SerializeTensor", tensor, name=name)
     if type(tensor) is _ndarray:  # Read the caller's array where it is.
         dtype = dtypes.string if tensor.dtype.kind == "O" else dtypes._BY_NUMPY.get(tensor.dtype)
-        if dtype is not None and tensor.dtype.isnative:
+        if dtype is not None:
             try:
                 return BytesTensor(kernels().serialize_tensor(tensor, dtype._element))
             except Rejected:

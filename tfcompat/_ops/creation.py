@@ -44,6 +44,8 @@ def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) ->
     """Return a tensor of shape `dims` with every element `value`."""
     if layout is not None:
         raise NotImplementedError("tfcompat has no DTensor layouts.")
+    if isinstance(dims, int) or getattr(dims, "ndim", None) == 0:
+        dims = [dims]
     return apply("Fill", dims, value, name=name)
 
 

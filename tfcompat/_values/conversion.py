@@ -92,6 +92,8 @@ def _typed(array: Array) -> Converted:
 
 
 def is_array(value: Any) -> bool:
+    if isinstance(value, bytes):  # NumPy would drop the trailing NULs of an np.bytes_.
+        return False
     return hasattr(value, "__array__") or hasattr(value, "__array_interface__")
 
 

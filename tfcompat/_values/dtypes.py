@@ -14,7 +14,7 @@ _REF = 100  # A reference dtype's number is its base's plus this.
 
 _BY_ENUM: dict[int, DType] = {}
 _BY_NAME: dict[str, DType] = {}
-_BY_NUMPY: dict[np.dtype[Any], DType] = {}
+_BY_NUMPY: dict[np.dtype[Any], DType] = {}  # those met so far that a kernel can take as they are
 
 
 class DType:
@@ -232,7 +232,7 @@ def from_numpy(dtype: np.dtype[Any]) -> DType | None:
         found = _BY_NAME.get(dtype.names[0])
         return found if found and found.is_quantized and found.size == dtype.itemsize else None
     found = _BY_NAME.get(dtype.name)
-    if found is not None:
+    if found is not None and dtype.isnative:
         _BY_NUMPY[dtype] = found
     return found
 

@@ -11,6 +11,7 @@ import numpy as np
 from tfcompat import _protos, errors, limits
 from tfcompat._values import arrays, codec, conversion, dtypes
 from tfcompat._values.dtypes import DType
+from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import EagerTensor
 from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array, Rejected
@@ -49,7 +50,7 @@ _DIRECT = {
         "uint64",
     ]
 } | {np.dtype(object): dtypes.string}
-_MAX_PROTO_BYTES = 2**31 - 1
+_MAX_PROTO_BYTES = 2**31 - 1024  # Protobuf stops at 2 GiB, and the shape needs room too.
 
 
 class Stored(NamedTuple):
@@ -66,17 +67,11 @@ class Stored(NamedTuple):
         values, dtype, shape = self
         if values.nbytes > _MAX_PROTO_BYTES:
             raise ValueError("Cannot create a tensor proto whose content is larger than 2GB.")
-        whole = values.size == math.prod(shape) > 1 and dtype.name not in _NEVER_CONTENT
-        if whole and (dtype is dtypes.string or values.nbytes < arrays.LARGE_BYTES // 16):
+        if values.size == math.prod(shape) > 1 and dtype.name not in _NEVER_CONTENT:
             return _protos.TensorProto.FromString(codec.serialize(values.reshape(shape), dtype))
         proto = _protos.TensorProto(dtype=dtype._enum)
-        proto.tensor_shape.SetInParent()
-        for size in shape:
-            proto.tensor_shape.dim.add().size = size
-        if whole:
-            proto.tensor_content = values.tobytes()
-        else:
-            _write_typed(proto, np.ascontiguousarray(values).reshape(-1), dtype)
+        TensorShape(shape)._write(proto.tensor_shape)
+        _write_typed(proto, np.ascontiguousarray(values).reshape(-1), dtype)
         return proto
 
 
@@ -97,7 +92,7 @@ def _read_typed(proto: _protos.TensorProto, dtype: DType) -> Array:
     field: Sequence[Any] = getattr(proto, name)
     if name == "float8_val":
         return np.frombuffer(proto.float8_val, dtype._numpy).copy()
-    if name != "string_val" and hasattr(field, "__array__"):  # Recent protobufs copy in bulk.
+    if hasattr(field, "__array__"):  # Recent protobufs copy in bulk.
         values = np.array(field, code)
     else:
         values = np.fromiter(field[:], code, len(field))
@@ -171,7 +166,7 @@ def make_tensor_proto(
     plain = dtype is None and shape is None and not (verify_shape or allow_broadcast)
     if plain and type(values) is np.ndarray and values.size > 1:
         direct = _DIRECT.get(values.dtype)
-        if direct is dtypes.string or (direct and values.nbytes < arrays.LARGE_BYTES // 16):
+        if direct and values.nbytes <= _MAX_PROTO_BYTES and values.ndim <= limits._current.rank:
             try:
                 serialized = kernels().serialize_tensor(values, direct._element)
             except Rejected:
