@@ -197,7 +197,7 @@ def _padded(column: Column, wanted: Array, padding: Array) -> Array:
     batch[...] = padding
     if isinstance(column, list):
         for index, array in enumerate(column):
-            batch[(index, *map(slice, array.shape), ...)] = array
+            batch[index, ...][(*map(slice, array.shape), ...)] = array
     else:
         batch[tuple(map(slice, column.shape))] = column
     return batch
@@ -319,7 +319,7 @@ class Unbatch(Separable):
         return size if size < 0 else size * int(lengths.pop())
 
     def split(self, share: Share) -> Node:
-        if 0 <= self.source.size() < share.count:  # Too few to go round.
+        if 0 <= self.source.size() < share.workers:  # Too few to go round.
             return Node.split(self, share)
         return super().split(share)
 

@@ -100,9 +100,15 @@ def join(blocks: Sequence[Block]) -> Block:
     return Block(sum(block.count for block in blocks), list(map(join_columns, columns)))
 
 
+def size_of(array: Array) -> int:
+    """An array's bytes; of a scalar string, such as a whole file, those of its content."""
+    value = None if array.ndim else array[()]
+    return len(value) if isinstance(value, bytes) else array.nbytes
+
+
 def weight(column: Column) -> int:
-    """About how many bytes a column's arrays take, not counting the contents of strings."""
-    return sum(array.nbytes for array in column) if isinstance(column, list) else column.nbytes
+    """About how many bytes a column takes."""
+    return sum(map(size_of, column)) if isinstance(column, list) else column.nbytes
 
 
 def rows_of(stream: Stream) -> Iterator[Row | OpError]:

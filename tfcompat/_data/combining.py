@@ -143,7 +143,7 @@ class Interleave(Separable):
             yield joined.pick(order.swapaxes(0, 1).reshape(-1))
 
     def split(self, share: Share) -> Node:
-        if 0 <= self.source.size() < share.count:  # Too few to go round.
+        if 0 <= self.source.size() < share.workers:  # Too few to go round.
             return Node.split(self, share)
         return super().split(share)
 

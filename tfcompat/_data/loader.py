@@ -77,7 +77,7 @@ def _asks_for_worker(roots: Iterable[Any]) -> bool:
 
 def _callers() -> list[Any]:
     """The objects whose methods led here in this worker, and its `worker_init_fn`."""
-    found = []
+    found: list[Any] = []
     frame: FrameType | None = sys._getframe()
     while frame is not None:
         if is_loader(frame) and frame.f_code.co_name == "_worker_loop":

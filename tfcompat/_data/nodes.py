@@ -46,10 +46,10 @@ class Run:
 
 
 class Share(NamedTuple):
-    """One worker's part of the elements. If `run` is set, it is every `count`th run of so many."""
+    """One worker's part of the elements. With `run`, each gets so many consecutive ones in turn."""
 
-    count: int
-    index: int
+    workers: int
+    worker: int
     run: int | None = None
 
 
@@ -173,7 +173,7 @@ class Node(Deferred):
 
     def split(self, share: Share) -> Node:
         """A share of the elements, taken as early as it can be, so that no work is done twice."""
-        return Shard(self.spec, self, share.count, share.index, share.run or 1)
+        return Shard(self.spec, self, share.workers, share.worker, share.run or 1)
 
 
 @dataclass(eq=False)

@@ -148,7 +148,7 @@ def merged(first: Any, second: Any) -> Any:
         nest.assert_same_structure(first, second)
     except (TypeError, ValueError):
         return None
-    leaves = []
+    leaves: list[TypeSpec] = []
     for one, other in zip(nest.flatten(first), nest.flatten(second), strict=True):
         if isinstance(one, DatasetSpec) and isinstance(other, DatasetSpec):
             leaves.append(DatasetSpec(inner := merged(one.element_spec, other.element_spec)))

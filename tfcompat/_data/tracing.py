@@ -115,7 +115,7 @@ class Traced(Function):
             op._attrs.get("seed") or op._attrs.get("seed2") or op.type.startswith("Assign")
             for op in lasting
         )
-        self._shared: dict[str, Any] = {}  # with its bound copies
+        self._shared: dict[Any, Any] = {}  # with its bound copies
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_shared": {}}

@@ -34,7 +34,7 @@ def _each(call: Call, inputs: Sequence[Any]) -> list[Any]:
     for arguments in zip(*columns, strict=True):
         rows.append(row := call.run(*arguments))
         if row:
-            total += row[0].nbytes
+            total += blocks.size_of(row[0])
             if total > _MOST_BYTES:
                 raise TooLarge
     return [list(column) for column in zip(*rows, strict=True)]

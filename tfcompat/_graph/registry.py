@@ -105,15 +105,20 @@ def definition_of(op_type: str, op: Any = None) -> Definition:
     return DEFINITIONS[op_type]
 
 
-def group(signature: Signature, attrs: Mapping[str, Any], inputs: Sequence[Any]) -> list[Any]:
-    """Flat inputs as one item for each argument."""
-    grouped: list[Any] = []
+def _spans(signature: Signature, attrs: Mapping[str, Any]) -> list[Any]:
+    """Where each argument is among the flat inputs: an index, or a slice for a list."""
+    spans: list[Any] = []
     start = 0
     for argument in signature.inputs:
         count = len(argument.dtypes(attrs)) if argument.is_list else 1
-        grouped.append(list(inputs[start : start + count]) if argument.is_list else inputs[start])
+        spans.append(slice(start, start + count) if argument.is_list else start)
         start += count
-    return grouped
+    return spans
+
+
+def group(signature: Signature, attrs: Mapping[str, Any], inputs: Sequence[Any]) -> list[Any]:
+    """Flat inputs as one item for each argument."""
+    return list(map(list(inputs).__getitem__, _spans(signature, attrs)))
 
 
 def ungroup(signature: Signature, result: Any) -> list[Any]:
@@ -137,12 +142,12 @@ def bind(
     compute = definition_of(signature.name, op).compute
     own: dict[str, Any] = {"cell": cell, "memo": {}}
     options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
-    has_lists = any(argument.is_list for argument in signature.inputs)
+    spans = _spans(signature, attrs) if any(a.is_list for a in signature.inputs) else None
     single = len(signature.outputs) == 1 and not signature.outputs[0].is_list
 
     def run(*inputs: Any) -> list[Array]:
         try:
-            result = compute(*(group(signature, attrs, inputs) if has_lists else inputs), **options)
+            result = compute(*(map([*inputs].__getitem__, spans) if spans else inputs), **options)
         except errors.OpError as error:
             error.op = error.op or op
             raise
@@ -152,7 +157,7 @@ def bind(
             raise errors.ResourceExhaustedError(None, op, f"{signature.name}: {error}") from None
         if single and type(result) is np.ndarray:
             return [result]
-        return [_as_array(item) for item in ungroup(signature, result)]
+        return [x if type(x) is np.ndarray else _as_array(x) for x in ungroup(signature, result)]
 
     return run
 
