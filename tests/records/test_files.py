@@ -143,6 +143,18 @@ def test_a_full_disk_raises_on_close(kind):
             call()
 
 
+def test_an_interrupted_write_is_not_forgotten(path, monkeypatch):
+    def interrupt(length):
+        raise KeyboardInterrupt
+
+    writer = tf.io.TFRecordWriter(path)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(framing, "header", interrupt)
+        writer.write(RECORDS[2])
+    with pytest.raises(tf.errors.DataLossError, match="interrupted"):
+        writer.close()
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("number", [1, 2, 4, 500])
 @pytest.mark.parametrize(("at", "what"), [(3, "length"), (13, "data")])
@@ -190,8 +202,9 @@ def test_a_wrong_compression_names_the_right_one(path, kind, given):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_another_format_is_suspected(path, kind):
-    path.write_text("label,text\n1,hello\n")
+@pytest.mark.parametrize("data", [b"label,text\n1,hello\n", bytes(100)], ids=["text", "zeros"])
+def test_another_format_is_suspected(path, kind, data):
+    path.write_bytes(data)
     assert "Is this a TFRecord file?" in read_to_error(path, kind)[1]
 
 

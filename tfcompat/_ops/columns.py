@@ -178,10 +178,11 @@ def splits(counts: Array, dtype: Any = np.int64) -> Array:
 
 def _coordinates(counts: Array) -> Array:
     """The row and the place in it of each item, where row i has `counts[i]` items."""
-    rows = np.arange(len(counts)).repeat(counts)
+    ends = counts.cumsum()
+    rows = np.bincount(ends, minlength=1)[:-1].cumsum()  # How many rows have ended by then.
     indices = np.empty((len(rows), 2), np.int64)
     indices[:, 0] = rows
-    np.subtract(np.arange(len(rows)), (counts.cumsum() - counts).take(rows), out=indices[:, 1])
+    np.subtract(np.arange(len(rows)), (ends - counts).take(rows, mode="clip"), out=indices[:, 1])
     return indices
 
 

@@ -115,6 +115,7 @@ class Inflater:
         self._stream: Any = None
         self._input = b""
         self._position = 0
+        self._ended = False
         self._error: zlib.error | None = None
 
     @property
@@ -137,7 +138,8 @@ class Inflater:
         from isal import igzip_lib, isal_zlib
 
         if self._stream is None:
-            self._input = self._input.lstrip(b"\0")  # Block devices and `tar` pad with zeros.
+            if self._ended:  # gzip allows zeros after a stream.
+                self._input = self._input.lstrip(b"\0")
             if not self._input:
                 return b""
             self._stream = (isal_zlib if self._rewind else zlib).decompressobj(self._wbits)
@@ -150,7 +152,7 @@ class Inflater:
             self._error = error
             return self._salvage(before)
         if self._stream.eof:
-            self._input, self._stream = self._stream.unused_data, None
+            self._input, self._stream, self._ended = self._stream.unused_data, None, True
         else:
             self._input = self._stream.unconsumed_tail
         return output

@@ -101,6 +101,23 @@ SPECIALIZED bool read_outline(Reader record, Section section, Index index) {
     return true;
 }
 
+/* Counts a short run's varints a word at a time, from its end. Gives up unless it is plainly sound.
+   A word may start before the run, among the ten bytes of tags and lengths that lead to it. */
+SPECIALIZED bool count_few_varints(Reader run, size_t *count) {
+    const uint64_t tops = 0x8080808080808080;
+    size_t size = remaining(run);
+    if (size > 128 || run.end[-1] >= 0x80) return false;
+    uint64_t sums = 0, long_ones = 0; /* A varint that is too long fills half a word. */
+    for (ptrdiff_t at = (ptrdiff_t)size - 8; at > -8; at -= 8) {
+        uint64_t own = at < 0 ? tops << 8 * -at : tops, continues = load64(run.pos + at) & own;
+        sums += (continues ^ own) >> 7;
+        continues &= continues >> 8;
+        long_ones |= continues & continues >> 16;
+    }
+    *count = (size_t)(sums * 0x0101010101010101 >> 56);
+    return !(long_ones & 0x0000008000000080);
+}
+
 /* Counts the values in one field of a list. */
 SPECIALIZED bool count_run(Kind kind, uint32_t tag, Reader run, size_t *count) {
     *count = 1;
@@ -108,10 +125,7 @@ SPECIALIZED bool count_run(Kind kind, uint32_t tag, Reader run, size_t *count) {
         return kind != BYTES_LIST && tag == (1 << 3 | (kind == FLOAT_LIST ? FIXED32 : VARINT));
     if (kind == BYTES_LIST) return true;
     if (kind == FLOAT_LIST) return *count = remaining(run) / 4, remaining(run) % 4 == 0;
-    if (remaining(run) >= MAX_VARINT_BYTES) return kernels()->count_varints(run, count);
-    uint8_t last = 0; /* None can be too long here. */
-    for (*count = 0; run.pos < run.end; run.pos++) *count += (last = *run.pos) < 0x80;
-    return last < 0x80;
+    return count_few_varints(run, count) || kernels()->count_varints(run, count);
 }
 
 SPECIALIZED ExampleStatus add_feature(Column *column, Reader feature, Fault *fault) {
