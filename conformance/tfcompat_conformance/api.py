@@ -18,8 +18,9 @@ from tfcompat_conformance.helpers import CASES
 SNAPSHOT = CASES / "signatures.tsv"
 V1 = "tf.compat.v1"
 UNKNOWN = "(?)"
-# The first two repeat `tf`. The `*_pb2` modules, left out too, are compared by their schemas.
-_NOT_WALKED = ("tf.compat.v2", f"{V1}.compat", "tf.plugin", f"{V1}.plugin")
+# The first two repeat `tf`; the others are our own, and `ray` loads only with its extra.
+# The `*_pb2` modules, left out too, are compared by their schemas.
+_NOT_WALKED = {"tf.compat.v2", f"{V1}.compat", "tf.plugin", "tf.data.ray"}
 
 
 class Entry(NamedTuple):
@@ -105,7 +106,7 @@ def walk(value: Any = tfcompat, path: str = "tf") -> Iterator[tuple[str, Any]]:
         names = _members(value)
     for name in sorted(names):
         child = f"{path}.{name}"
-        if name.startswith("_") or "_pb2" in name or child in _NOT_WALKED:
+        if name.startswith("_") or "_pb2" in name or {child, without_v1(child)} & _NOT_WALKED:
             continue
         if hasattr(value, name) and not _only_refuses(getattr(value, name)):
             yield from walk(getattr(value, name), child)

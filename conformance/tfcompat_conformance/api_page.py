@@ -22,7 +22,7 @@ compares each with a recorded snapshot, from which this page is generated.
 A **bold** name is tfcompat's own. A name with ¹ is one that TensorFlow 2 has only under
 `tf.compat.v1`. `tf.compat.v1` and `tf.compat.v2` offer all of `tf`, so their rows list only what
 differs. The `*_pb2` modules are in [protos.md](protos.md), and `tf.plugin` in
-[backends.md](backends.md).
+[backends.md](backends.md). `tf.data.ray` is tfcompat's own.
 """
 
 
