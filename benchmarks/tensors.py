@@ -79,9 +79,8 @@ def best(call: Callable[[], Any]) -> float:
 
 def work(module: str) -> None:
     tf = importlib.import_module(module)
-    bytes(
-        31 << 20
-    )  # Once glibc has freed a large block it reuses them, as in a long-lived process.
+    # Once glibc has freed a large block it reuses them, as in any long-lived process.
+    bytes(31 << 20)
     for jobs in codec_jobs, layout_jobs:
         for name, call, copy in jobs(tf):
             call()
@@ -140,9 +139,8 @@ def chart(ratios: dict[str, float]) -> str:
         ]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="720" height="{40 + 22 * len(ratios)}" '
-        'font-family="sans-serif" font-size="13">\n<rect width="100%" height="100%" fill="white"/>\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
+        'font-family="sans-serif" font-size="13">\n'
+        '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )
 
 
