@@ -255,7 +255,7 @@ def test_the_limit_on_a_record(path, size):
 
 def test_a_compressed_file_is_read_in_pieces(path):
     path.write_bytes(gzip.compress(framed([bytes(1000)] * 8000), 1))
-    assert max(map(len, read_chunks(path, "GZIP"))) < 300
+    assert max(map(len, read_chunks(path, "GZIP"))) < 1000
 
 
 @pytest.mark.filterwarnings("ignore:.*cut short")

@@ -135,7 +135,7 @@ class Inflater:
                 return output
 
     def _step(self, size: int) -> bytes:
-        from isal import igzip_lib, isal_zlib
+        from isal import isal_zlib
 
         if self._stream is None:
             if self._ended:  # gzip allows zeros after a stream.
@@ -146,7 +146,7 @@ class Inflater:
         before = None if self._rewind else self._stream.copy()
         try:
             output: bytes = self._stream.decompress(self._input, size)
-        except igzip_lib.IsalError:
+        except isal_zlib.error:  # type: ignore[misc]  # Its stub calls it an instance.
             return self._start_again(size)
         except zlib.error as error:
             self._error = error

@@ -10,7 +10,7 @@ import stat
 import warnings
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from tfcompat import errors, limits
 from tfcompat._files import system
@@ -18,8 +18,8 @@ from tfcompat._records import compression, framing
 from tfcompat._records.framing import FOOTER_BYTES, HEADER_BYTES
 from tfcompat.backends._selection import kernels
 
-# Small enough that a buffer and the records cut from it stay in the CPU's cache.
-_BUFFER_BYTES = 256 << 10
+# Enough records to spread the cost of a call over, yet few enough to stay in the CPU's cache.
+_BUFFER_BYTES = 768 << 10
 # From this length, a record is cheaper to read by itself than to copy out of a buffer.
 _LARGE_BYTES = 32 << 10
 # How much of such records to read at once: enough to share among threads.
@@ -81,7 +81,6 @@ class RecordReader:
         return self._inflater.read(size) if self._inflater else self._read_file(size)
 
     def _read_records(self) -> list[bytes]:
-        records: list[bytes] = []
         while True:
             records, used = kernels().split_records(self._pending, limits._current)
             if records:
@@ -103,7 +102,7 @@ class RecordReader:
             self._gather(length)
         self._number += len(records)
         self._offset += used
-        return records
+        return cast(list[bytes], records)
 
     def _refill(self, length: int | None) -> bool:
         """Add to the pending bytes. Return False at the end of the file, between two records."""
