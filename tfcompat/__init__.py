@@ -9,6 +9,7 @@ import pkgutil
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
+from tfcompat._alias import install_alias
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import Graph
@@ -177,6 +178,7 @@ __all__ = [
     "half",
     "identity",
     "import_graph_def",
+    "install_alias",
     "int8",
     "int16",
     "int32",
@@ -260,17 +262,23 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 # Sub-modules load on first use, as do the TensorFlow 1 names that TensorFlow 2 leaves free.
 if TYPE_CHECKING:
+    from tfcompat import app as app
     from tfcompat import backends as backends
     from tfcompat import compat as compat
     from tfcompat import config as config
+    from tfcompat import contrib as contrib
     from tfcompat import data as data
     from tfcompat import debugging as debugging
     from tfcompat import dtypes as dtypes
     from tfcompat import errors as errors
+    from tfcompat import flags as flags
     from tfcompat import gfile as gfile
+    from tfcompat import graph_util as graph_util
     from tfcompat import image as image
     from tfcompat import io as io
     from tfcompat import limits as limits
+    from tfcompat import lite as lite
+    from tfcompat import logging as logging
     from tfcompat import math as math
     from tfcompat import nest as nest
     from tfcompat import python_io as python_io
@@ -278,8 +286,10 @@ if TYPE_CHECKING:
     from tfcompat import random as random
     from tfcompat import raw_ops as raw_ops
     from tfcompat import saved_model as saved_model
+    from tfcompat import serving as serving
     from tfcompat import sparse as sparse
     from tfcompat import strings as strings
+    from tfcompat import summary as summary
     from tfcompat import train as train
     from tfcompat import version as version
     from tfcompat._v1 import *  # noqa: F403

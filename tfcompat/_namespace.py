@@ -4,11 +4,19 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
+
+OUT_OF_SCOPE = (
+    "If TensorFlow has it, it is outside tfcompat's scope: tfcompat moves tensors, and neither "
+    "trains models nor runs their maths."
+)
+STAND_INS = os.path.join(os.path.dirname(__file__), "_alias", "stand_ins")
+"""The folder that is on `sys.path` while `tensorflow` is to resolve to tfcompat."""
 
 
 def install(
@@ -39,11 +47,7 @@ def install(
             raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
         found = find(attribute)
         if found is None:
-            raise AttributeError(
-                f"module {name!r} has no attribute {attribute!r}. If TensorFlow has it, it is "
-                "outside tfcompat's scope: tfcompat moves tensors, and neither trains models nor "
-                "runs their maths."
-            )
+            raise AttributeError(f"module {name!r} has no attribute {attribute!r}. {OUT_OF_SCOPE}")
         setattr(module, attribute, found)
         return found
 
@@ -90,4 +94,7 @@ class Alias:
 
     def exec_module(self, stand_in: ModuleType) -> None:
         assert stand_in.__spec__ is not None
-        sys.modules[stand_in.__name__] = importlib.import_module(stand_in.__spec__.loader_state)
+        real = importlib.import_module(stand_in.__spec__.loader_state)
+        sys.modules[stand_in.__name__] = real
+        # A thread that has waited for this import is handed the stand-in.
+        vars(stand_in)["__getattr__"] = lambda attribute: getattr(real, attribute)

@@ -78,6 +78,7 @@ class Graph:
         self._lock = threading.RLock()
         self._finalized = False
         self._imported_signatures: dict[str, Signature] = {}
+        self._custom_ops: dict[str, _protos.OpDef] = {}  # An export must describe them again.
         self._libraries: list[_protos.FunctionDefLibrary] = []
         self._captured: dict[Operation, Cell] = {}  # the handles of eager variables
         self._producer = GRAPH_DEF_VERSION

@@ -10,6 +10,7 @@ the attrs that they need. The computation gets arrays, which it must not modify,
 array for each output argument; for bad input it raises ValueError or IndexError. The shape rule
 gets symbolic tensors and returns shapes likewise. An op with state takes the keyword `cell`.
 One that has work to do once for each node takes the keyword `memo`, a dict that it alone fills.
+One that needs its graph takes the keyword `node`, its Operation.
 """
 
 from __future__ import annotations
@@ -140,7 +141,7 @@ def bind(
     The caller silences NumPy's floating-point warnings.
     """
     compute = definition_of(signature.name, op).compute
-    own: dict[str, Any] = {"cell": cell, "memo": {}}
+    own: dict[str, Any] = {"cell": cell, "memo": {}, "node": op}
     options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
     spans = _spans(signature, attrs) if any(a.is_list for a in signature.inputs) else None
     single = len(signature.outputs) == 1 and not signature.outputs[0].is_list

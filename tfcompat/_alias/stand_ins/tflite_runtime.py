@@ -1,0 +1,5 @@
+"""Stands in for tflite_runtime under the alias."""
+
+import _tfcompat_stand_in  # type: ignore[import-not-found]
+
+_tfcompat_stand_in.replace(__name__)

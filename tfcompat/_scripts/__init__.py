@@ -1,0 +1,1 @@
+"""The flags and logging of TensorFlow 1 scripts."""

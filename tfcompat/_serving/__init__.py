@@ -1,0 +1,1 @@
+"""gRPC stubs for TensorFlow Serving, and a typed client."""

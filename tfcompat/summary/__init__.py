@@ -1,0 +1,38 @@
+"""Event files for TensorBoard."""
+
+from typing import TYPE_CHECKING
+
+from tfcompat import _namespace
+from tfcompat._records.events import FileWriter
+from tfcompat._records.events_plugins import histogram, image, scalar, text
+from tfcompat._records.events_writers import (
+    SummaryWriter,
+    create_file_writer,
+    create_noop_writer,
+    flush,
+    graph,
+    record_if,
+    should_record_summaries,
+    write,
+)
+
+__all__ = [
+    "FileWriter",
+    "SummaryWriter",
+    "create_file_writer",
+    "create_noop_writer",
+    "flush",
+    "graph",
+    "histogram",
+    "image",
+    "record_if",
+    "scalar",
+    "should_record_summaries",
+    "text",
+    "write",
+]
+
+if TYPE_CHECKING:
+    from tfcompat.summary import experimental as experimental
+
+_namespace.install(__name__)
