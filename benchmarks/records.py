@@ -31,7 +31,7 @@ def examples(tf, count):
         feature = example.features.feature
         feature["label"].int64_list.value.append(index)
         feature["embedding"].float_list.value.extend(random.random(32))
-        feature["tokens"].int64_list.value.extend(random.integers(30_000, size=1 + index % 20))
+        feature["tokens"].int64_list.value.extend(random.integers(30_000, size=2 + index % 20))
         patch = tf.io.serialize_tensor(random.integers(256, size=(8, 8), dtype=np.uint8))
         feature["patch"].bytes_list.value.append(patch.numpy())
         yield example.SerializeToString()

@@ -57,6 +57,8 @@ WITH_RULES = {
     "tensor": lambda r: io.parse_tensor(string(r, "tensor"), tf.float32),
     "raw": lambda r: tf.reshape(io.decode_raw(string(r, "raw"), tf.int16), [2, -1]),
     "broadcast": lambda r: grid(r) * tf.cast(number(r), tf.float32) + [[[1.0]], [[2.0]]],
+    "one_hot": lambda r: tf.one_hot(number(r) % 5, 4),
+    "text": lambda r: tf.strings.length(tf.strings.as_string(number(r))),
     "select": lambda r: tf.where(grid(r) > 0.5, grid(r), 0.0),
     "shapes": lambda r: (tf.shape(grid(r)), tf.squeeze(tf.expand_dims(grid(r), 0)), tf.constant(1)),
     "moves": lambda r: tf.concat([tf.transpose(grid(r))[::-1, 1], [9.0]], 0),

@@ -179,6 +179,37 @@ def test_shuffle():
     assert fixed[:50] == fixed[50:] != list(range(50))
 
 
+def test_the_global_seed_repeats_shuffles_and_tells_them_apart():
+    def orders():
+        tf.random.set_seed(5)
+        return [outcomes(Range(30).shuffle(30)) for _ in range(2)]
+
+    try:
+        first, again = orders(), orders()
+    finally:
+        tf.random.set_seed(None)
+    assert first == again
+    assert first[0] != first[1]
+
+
+def test_random_ops_draw_for_each_element():
+    draws = outcomes(Range(20).map(lambda x: tf.random.uniform([], seed=1)).repeat(2))
+    assert len(set(draws)) == 40
+
+
+def test_threads_may_share_an_iterator():
+    iterator, found = iter(Dataset.zip(Range(5000), Range(5000))), []
+    threads = [threading.Thread(target=found.extend, args=[iterator]) for _ in range(3)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    sys.setswitchinterval(interval)
+    assert sorted((int(a), int(b)) for a, b in found) == [(i, i) for i in range(5000)]
+
+
 def test_cache_is_filled_by_a_whole_pass_only():
     passes = []
     dataset = Dataset.from_generator(lambda: passes.append(1) or range(3), tf.int32).cache()

@@ -125,6 +125,12 @@ def _decode_raw(call: Call, strings: Any) -> Outputs:
     return call.run(strings)
 
 
+@_rule("OneHot")
+def _one_hot(call: Call, indices: Any, *others: Any) -> Outputs:
+    shared = _shared(indices, others)
+    return None if shared is None or call.op._attrs["axis"] != -1 else call.run(indices, *shared)
+
+
 @_rule("ParseTensor")
 def _parse_tensor(call: Call, serialized: Any) -> Outputs:
     """Tensors of one dtype and shape, as SerializeTensor writes them, differ only at their end."""

@@ -186,7 +186,8 @@ def _padded(column: Column, wanted: Array, padding: Array) -> Array:
     shapes = [array.shape for array in column] if isinstance(column, list) else [column.shape[1:]]
     if set(map(len, shapes)) != {len(wanted)}:
         raise invalid(f"All elements in a batch must have the rank of {wanted.tolist()}.")
-    largest = np.array(shapes, np.int64).max(axis=0)
+    found = np.array(shapes, np.int64)
+    largest = found.max(axis=0)
     sizes = np.where(wanted < 0, largest, wanted)
     if (largest > sizes).any():
         message = (
@@ -195,11 +196,14 @@ def _padded(column: Column, wanted: Array, padding: Array) -> Array:
         raise errors.DataLossError(None, None, message)
     batch = np.empty([len(column), *sizes], padding.dtype)
     batch[...] = padding
-    if isinstance(column, list):
-        for index, array in enumerate(column):
-            batch[index, ...][(*map(slice, array.shape), ...)] = array
-    else:
+    if not isinstance(column, list):
         batch[tuple(map(slice, column.shape))] = column
+    elif len(sizes) == 1:
+        batch[np.arange(sizes[0]) < found] = np.concatenate(column)
+    else:
+        for index, array in enumerate(column):
+            corner: tuple[Any, ...] = (index, *map(slice, array.shape), ...)
+            batch[corner] = array
     return batch
 
 
@@ -308,8 +312,13 @@ class Unbatch(Separable):
         leaves = structure.by_leaf(self.source.spec)
         for row in blocks.rows_of(self.source.stream(run)):
             item = row if isinstance(row, errors.OpError) else _unbatched(leaves, row)
-            if isinstance(item, errors.OpError) or item.count:
+            if isinstance(item, errors.OpError):
                 yield item
+                continue
+            fitting = item.count * blocks.BLOCK_BYTES // (sum(map(blocks.weight, item.columns)) + 1)
+            length = min(max(fitting, 1), blocks.MOST_ELEMENTS)
+            for start in range(0, item.count, length):
+                yield item.cut(start, start + length)
 
     def size(self) -> int:
         size = self.source.size()

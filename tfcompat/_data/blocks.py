@@ -17,6 +17,9 @@ Row: TypeAlias = Sequence[Array]
 
 # Larger arrays gain nothing from being stacked before a batch needs it.
 SMALL_BYTES = 16 << 10
+# What a step may copy at once.
+MOST_ELEMENTS = 4096
+BLOCK_BYTES = 4 << 20
 
 
 class Block:

@@ -20,6 +20,7 @@ from tfcompat._graph.registry import Cell, define
 from tfcompat._graph.tracing import call_python
 from tfcompat._ops import rules
 from tfcompat._values import nest
+from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -38,6 +39,9 @@ class Iterator:
         self._export = structure.exporter(node.spec, self._numpy)
         self._stream = node.stream(run)
         self._ready: PythonIterator[Any] = iter(())
+        # Threads may share one tensor's iterator, but would mix up the parts of other elements.
+        self._unlocked: PythonIterator[Any] = iter(())
+        self._is_plain = isinstance(node.spec, TensorSpec)
         self._lock = threading.Lock()
         self._broken = False
         self._context = contextvars.copy_context()
@@ -47,13 +51,15 @@ class Iterator:
         return self
 
     def __next__(self) -> Any:
-        for element in self._ready:
+        for element in self._unlocked:
             return element
         with self._lock:
-            for element in self._ready:  # Another thread has refilled it.
+            for element in self._ready:
                 return element
             ready = self._export(self._next_block())
             element, self._ready = next(ready), ready
+            if self._is_plain:
+                self._unlocked = ready
         return element
 
     def _next_block(self) -> blocks.Block:

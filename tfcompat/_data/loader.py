@@ -5,12 +5,14 @@ PyTorch is never imported here: it is looked up in `sys.modules`.
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Any
 
 from tfcompat._data.nodes import Node, Run, Shard, Share
@@ -21,7 +23,7 @@ inside_pipeline: ContextVar[bool] = ContextVar("tfcompat_inside_pipeline", defau
 """Whether the code that runs was called by a dataset, whose elements are shared out already."""
 
 _passes: dict[int, int] = {}
-_CODE_HOLDERS = (FunctionType, staticmethod, classmethod, property)
+_CODE_HOLDERS = (FunctionType, MethodType, functools.partial, staticmethod, classmethod, property)
 _SETTING = "options.experimental_distribute.auto_shard_policy"
 
 
@@ -58,6 +60,9 @@ def _asks_for_worker(roots: Iterable[Any]) -> bool:
         if not isinstance(item, FunctionType):
             inner = ("__func__", "func", "fget")  # of methods, partials and properties
             pending += [getattr(item, name) for name in inner if hasattr(type(item), name)]
+            pending += [
+                v for v in getattr(item, "__dict__", {}).values() if isinstance(v, _CODE_HOLDERS)
+            ]
             classes = type(item).__mro__[:-1]
             pending += [
                 v for c in classes for v in vars(c).values() if isinstance(v, _CODE_HOLDERS)
@@ -70,8 +75,9 @@ def _asks_for_worker(roots: Iterable[Any]) -> bool:
                 return True
             used = [item.__globals__.get(name) for name in names]
             used += [vars(m).get(name) for m in used if isinstance(m, type(sys)) for name in names]
+            with contextlib.suppress(ValueError):  # A cell may be empty.
+                used += [cell.cell_contents for cell in item.__closure__ or ()]
             pending += [each for each in used if isinstance(each, FunctionType)]
-            pending += filter(None, [getattr(item, "__wrapped__", None)])
     return False
 
 

@@ -29,6 +29,8 @@ class Seed(Deferred):
     renewed: bool
     """Whether each pass has other numbers."""
     global_seed: int | None = dataclasses.field(default_factory=random.global_seed)
+    number: int = dataclasses.field(default_factory=lambda: random._seeds(None).get("seed2", 0))
+    """Which of the random ops and steps since `tf.random.set_seed` it is."""
     entropy: int = dataclasses.field(default_factory=lambda: int.from_bytes(os.urandom(8), "big"))
     process: int = dataclasses.field(default_factory=os.getpid)
     runs: int = 0
@@ -46,12 +48,14 @@ class Seed(Deferred):
             run.memo[self] = [run.common_seed[1] if run.common_seed else self.runs, 0]
             self.runs += 1
         run.memo[self][1] += 1
-        key = [seed for seed in (self.given, self.global_seed) if seed is not None]
-        if self.given is None:
-            key.append(len(node.upstream()))
-        if self.given is None and self.global_seed is None:
-            shared = run.common_seed and (self.renewed or self.process == os.getpid())
-            key.append(run.common_seed[0] if run.common_seed and shared else self.entropy)
+        if self.given is not None:
+            key = [self.given, self.global_seed or 0]
+        elif self.global_seed is not None:
+            key = [self.number, self.global_seed]
+        elif run.common_seed and self.process == os.getpid():  # Each worker made its own.
+            key = [len(node.upstream()), run.common_seed[0]]
+        else:
+            key = [self.entropy, run.common_seed[0] if run.common_seed and self.renewed else 0]
         if self.renewed:
             key += run.memo[self]
         return np.random.default_rng([number % 2**64 for number in key])

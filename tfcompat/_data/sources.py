@@ -75,6 +75,6 @@ class Generated(Node):
     def _converted(self, element: Any) -> Any:
         try:
             with eagerly():
-                return blocks.of_row(structure.row_like(self.spec, element, lenient=True))
+                return blocks.of_row(structure.row_like(self.spec, element))
         except (TypeError, ValueError, OverflowError) as error:
             return invalid(f"The generator yielded an element that does not fit. {error}")

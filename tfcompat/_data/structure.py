@@ -7,8 +7,6 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from tfcompat._data import blocks
 from tfcompat._data.blocks import Block, Column, Row
 from tfcompat._graph.apply import eager_value
@@ -23,7 +21,6 @@ from tfcompat._values.specs import (
     TensorSpec,
     TypeSpec,
     components_of,
-    is_tensor,
     spec_of,
 )
 from tfcompat._values.tensor import BytesTensor, EagerTensor, Tensor
@@ -114,15 +111,10 @@ def take_apart(element: Any) -> tuple[Any, list[Tensor]]:
     return spec, [part for value in present for part in components_of(value)]
 
 
-def row_like(spec: Any, element: Any, lenient: bool = False) -> Row:
-    """The arrays of an eager element. Raises TypeError or ValueError unless it fits `spec`.
-
-    With `lenient`, Python values are cast as NumPy would cast them.
-    """
+def row_like(spec: Any, element: Any) -> Row:
+    """The arrays of an eager element. Raises TypeError or ValueError unless it fits `spec`."""
     row: list[Array] = []
     for leaf_spec, leaf in zip(nest.flatten(spec), leaves_like(spec, element), strict=True):
-        if lenient and isinstance(leaf_spec, TensorSpec) and not is_tensor(leaf):
-            leaf = np.array(leaf, leaf_spec.dtype._numpy)
         value = as_value(leaf, leaf_spec.dtype)
         found = NoneTensorSpec() if value is None else spec_of(value)
         dense = isinstance(leaf_spec, RaggedTensorSpec) and not leaf_spec.ragged_rank

@@ -24,8 +24,6 @@ from tfcompat.errors import OperatorNotAllowedInGraphError, OpError
 from tfcompat.plugin import Array
 
 _MOST_PATHS = 64
-_MOST_ELEMENTS = 4096
-_BLOCK_BYTES = 4 << 20
 _BLOCK_SECONDS = 0.02
 # An element that takes longer is in code that is likely to release the GIL.
 _SLOW_SECONDS = 0.0005
@@ -155,10 +153,10 @@ class Traced(Function):
             half = piece.count // 2
             return self._apply(call, piece.cut(0, half)) + self._apply(call, piece.cut(half))
         seconds = time.perf_counter() - start
-        room = min(_BLOCK_BYTES / (largest + 1), _BLOCK_SECONDS / (seconds + 1e-9))
+        room = min(blocks.BLOCK_BYTES / (largest + 1), _BLOCK_SECONDS / (seconds + 1e-9))
         wanted = int(piece.count * min(room, 16))
         if room < 1 or wanted > self._block_length():
-            self._shared["length"] = min(max(wanted, 2), _MOST_ELEMENTS)
+            self._shared["length"] = min(max(wanted, 2), blocks.MOST_ELEMENTS)
         return [(piece, results)]
 
 

@@ -16,7 +16,7 @@ from tfcompat._graph.graph import Graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.signatures import REQUIRED, Argument, Signature
 from tfcompat._values import arrays
-from tfcompat._values.dtypes import DType
+from tfcompat._values.dtypes import DType, float32, int32
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 
 
@@ -63,6 +63,8 @@ def _convert(signature: Signature, inputs: Sequence[Any], attrs: dict[str, Any])
         else:
             default = signature.attrs[argument.type_attr].default if dtype is None else None
             hint = default if isinstance(default, DType) and not hasattr(item, "dtype") else None
+            if dtype is hint is None and isinstance(item, list | tuple) and not item:  # A shape?
+                hint = None if signature.attrs[argument.type_attr].allows(float32) else int32
             if hint and hint.is_integer and _exceeds(item, hint):
                 hint = None
             tensor = convert_to_tensor(item, dtype, hint, name)

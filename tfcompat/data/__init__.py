@@ -41,7 +41,9 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from tfcompat.data import experimental as experimental
-    from tfcompat.data import ray as ray
+    import tfcompat.data.experimental
+    import tfcompat.data.ray
+
+    experimental, ray = tfcompat.data.experimental, tfcompat.data.ray
 
 _namespace.install(__name__)
