@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import bisect
-import os
 import struct
 from collections.abc import Iterable, Iterator
 
+from tfcompat._models import snappy
 from tfcompat.backends._selection import kernels
 
 MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
@@ -47,14 +47,12 @@ def varint(value: int) -> bytes:
 
 
 def _inflate(packed: bytes) -> bytes:
-    import cramjam
-
-    claimed, _ = read_varint(packed, 0)
+    claimed, start = read_varint(packed, 0)
     if claimed > _SNAPPY_RATIO * len(packed):
         raise Damaged(f"a Snappy block of {len(packed)} bytes claims to hold {claimed}")
     try:
-        return bytes(cramjam.snappy.decompress_raw(packed))
-    except cramjam.DecompressionError as error:
+        return snappy.inflate(packed, start, claimed)
+    except ValueError as error:
         raise Damaged(f"a Snappy block is invalid ({error})") from None
 
 
@@ -154,7 +152,8 @@ def _pack(entries: list[tuple[bytes, bytes]], restart_interval: int) -> bytes:
         if number % restart_interval == 0:
             restarts.append(len(data))
             before = b""
-        shared = len(os.path.commonprefix([before, key]))
+        differing = (i for i, (a, b) in enumerate(zip(before, key, strict=False)) if a != b)
+        shared = next(differing, min(len(before), len(key)))
         data += b"".join(map(varint, (shared, len(key) - shared, len(value))))
         data += key[shared:] + value
         before = key
