@@ -6,6 +6,10 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+/* The macro inlines Python 3.11's increment, which moves the count of an object that later Pythons
+   hold immortal, such as a NumPy dtype. The function of the same name is the running Python's. */
+#undef Py_NewRef
+
 #include "transpose.h"
 #include "wire.h"
 
