@@ -81,7 +81,14 @@ def get_logger() -> logging.Logger:
     """Return the logger named "tensorflow"."""
     import logging
 
-    return logging.getLogger("tensorflow")
+    logger = logging.getLogger("tensorflow")
+    if not logger.hasHandlers():  # Python's last resort would drop all below WARNING.
+        handler = logging.StreamHandler()
+        handler.setFormatter(logging.Formatter(logging.BASIC_FORMAT))
+        # Once the program sets up logging, records reach its handlers instead.
+        handler.addFilter(lambda record: not (logger.propagate and logging.root.handlers))
+        logger.addHandler(handler)
+    return logger
 
 
 def disable_v2_behavior() -> None:

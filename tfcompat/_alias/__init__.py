@@ -20,7 +20,7 @@ from tfcompat import _namespace
 TARGETS = {
     "tensorflow": "tfcompat",
     "tensorflow_serving": "tfcompat.serving",
-    "tflite_runtime": "tfcompat.lite.python",
+    "tflite_runtime": "tfcompat.lite",
 }
 
 

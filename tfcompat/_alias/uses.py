@@ -155,7 +155,7 @@ def find_uses(trees: Sequence[ast.AST]) -> list[Use]:
                     | ast.AnnAssign(target=ast.Name(id=variable), value=ast.expr() as value)
                 ):
                     assignments.append((variable, value, scope))
-    # Globals first: a function runs after the lines below it. The cut stops `x = x.y` from doubling.
+    # Globals first: a function runs after the lines below it. The cut keeps `x = x.y` linear.
     for variable, value, scope in sorted(assignments, key=lambda each: each[2] is not top):
         scope.bind(variable, _names(value, scope)[:4])
     for index, node, scope in reads:

@@ -16,7 +16,9 @@ from tfcompat._cli._output import printable
 
 COMMANDS = [
     "backends",
+    "check",
     "conformance",
+    "run",
 ]
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.

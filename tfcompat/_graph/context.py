@@ -16,6 +16,8 @@ class State(threading.local):
     graph: Graph | None = None
     """The graph that ops are added to; None when they run eagerly."""
     session: Session | None = None
+    eager_scope = ""
+    """The name scope outside graphs, which prefixes the tags of summaries."""
 
 
 state = State()

@@ -19,7 +19,12 @@ def name_scope_v1(
     name = default_name if name is None else name
     graph = state.graph
     if graph is None:
-        yield f"{name.rstrip('/')}/" if name else ""
+        outer = state.eager_scope
+        state.eager_scope = (name if name.endswith("/") else f"{outer}{name}/") if name else ""
+        try:
+            yield state.eager_scope
+        finally:
+            state.eager_scope = outer
         return
     if not graph.building_function:
         graph = next((value.graph for value in values or () if hasattr(value, "graph")), graph)

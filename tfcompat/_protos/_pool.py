@@ -21,6 +21,7 @@ from google.protobuf.descriptor_pool import Default, DescriptorPool
 from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
 from google.protobuf.message import Message
 
+from tfcompat._namespace import STAND_INS
 from tfcompat._protos._foreign import accept_google_messages
 from tfcompat._protos._index import FILE_OF
 from tfcompat._protos._paths import our_module, protoc_module
@@ -37,6 +38,11 @@ def descriptor_pool() -> DescriptorPool:
     for file in dict.fromkeys(FILE_OF.values()):
         _load(file)
     return _pool()
+
+
+def is_private() -> bool:
+    """Whether the private pool has been chosen."""
+    return any(pool is not Default() for pool in _chosen)
 
 
 @functools.cache
@@ -70,6 +76,7 @@ def _pool() -> DescriptorPool:
     with _lock:
         if not _chosen:
             aliased = _is_alias("tensorflow") or _is_alias("tensorflow_serving")
+            aliased |= STAND_INS in sys.path  # It will be, once the program imports it.
             # Real TensorFlow always imports this module; a mock of it does not.
             real = "tensorflow.core.framework.tensor_pb2" in sys.modules
             _chosen.append(Default() if aliased or real else DescriptorPool())

@@ -11,15 +11,19 @@ from tfcompat._models.checkpoint_state import (
     update_checkpoint_state,
 )
 from tfcompat._models.checkpoints import (
+    CheckpointReader,
     NewCheckpointReader,
     list_variables,
     load_checkpoint,
     load_variable,
 )
 from tfcompat._models.graph_files import write_graph
+from tfcompat._models.saver import Saver, export_meta_graph, import_meta_graph
+from tfcompat._records.events import summary_iterator
 
 __all__ = [
     "BytesList",
+    "CheckpointReader",
     "Example",
     "Feature",
     "FeatureList",
@@ -28,13 +32,18 @@ __all__ = [
     "FloatList",
     "Int64List",
     "NewCheckpointReader",
+    "Saver",
+    "SaverDef",
     "SequenceExample",
     "checkpoint_exists",
+    "export_meta_graph",
     "get_checkpoint_state",
+    "import_meta_graph",
     "latest_checkpoint",
     "list_variables",
     "load_checkpoint",
     "load_variable",
+    "summary_iterator",
     "update_checkpoint_state",
     "write_checkpoint",
     "write_graph",
@@ -50,6 +59,7 @@ if TYPE_CHECKING:
         Features,
         FloatList,
         Int64List,
+        SaverDef,
         SequenceExample,
     )
 
