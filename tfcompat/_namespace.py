@@ -13,7 +13,7 @@ from typing import Any
 
 OUT_OF_SCOPE = (
     "If TensorFlow has it, it is outside tfcompat's scope: tfcompat moves tensors, and neither "
-    "trains models nor runs their maths."
+    "trains models nor runs their maths"  # Python may go on with ". Did you mean".
 )
 STAND_INS = os.path.join(os.path.dirname(__file__), "_alias", "stand_ins")
 """The folder that is on `sys.path` while `tensorflow` is to resolve to tfcompat."""

@@ -9,8 +9,8 @@ from tfcompat._scripts.flags import (
     DEFINE_float,
     DEFINE_integer,
     DEFINE_string,
-)  # type: ignore[assignment]
-from tfcompat._scripts.flags import DEFINE_boolean as DEFINE_bool  # type: ignore[assignment]
+)
+from tfcompat._scripts.flags import DEFINE_boolean as DEFINE_bool
 
 __all__ = [
     "FLAGS",

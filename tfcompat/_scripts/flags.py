@@ -64,7 +64,7 @@ class _ParsingFlags:
         return str(flags.FLAGS)
 
 
-FLAGS = _ParsingFlags()
+FLAGS: Any = _ParsingFlags()
 
 
 def run(main: Callable[[list[str]], Any] | None = None, argv: list[str] | None = None) -> None:
@@ -72,4 +72,4 @@ def run(main: Callable[[list[str]], Any] | None = None, argv: list[str] | None =
     from absl import app
 
     parse = functools.partial(flags.FLAGS, known_only=True)
-    app.run(main or sys.modules["__main__"].main, argv, parse)
+    app.run(main or sys.modules["__main__"].main, argv, flags_parser=parse)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import logging
 import sys
 from logging import DEBUG as DEBUG
@@ -91,3 +92,8 @@ def flush() -> None:
     """Flush the handlers of the logger and of the root logger."""
     for handler in get_logger().handlers + logging.getLogger().handlers:
         handler.flush()
+
+
+def silence() -> contextlib.AbstractContextManager[None]:
+    """A block in which no deprecation notice is logged. tfcompat never logs one."""
+    return contextlib.nullcontext()

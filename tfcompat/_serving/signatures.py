@@ -54,10 +54,10 @@ def _convert(value: Any, dtype: DType) -> Array:
         # Python's numbers have no width, so they are read at the greatest.
         wide = dtypes.float64 if "f" in leaves.kinds else None
         if leaves.kinds == {"i"} and dtype is dtypes.uint64:
-            value = leaves.numbers(object)
-            if (value < 0).any():
+            exact = leaves.numbers(object)
+            if (exact < 0).any():
                 raise ValueError("it holds negative values")
-            return value.astype(np.uint64)
+            return exact.astype(np.uint64)
         value = conversion.proto_array(value, wide)[0]
     array, found = conversion.proto_array(value)
     if found is dtype:
@@ -71,7 +71,7 @@ def _convert(value: Any, dtype: DType) -> Array:
     if dtype._kind in "iuq":
         fits = int(dtype.min) <= int(array.min()) and int(array.max()) <= int(dtype.max)
     else:
-        fits = np.isfinite(cast).all() or np.array_equal(np.isfinite(cast), np.isfinite(array))
+        fits = np.array_equal(np.isfinite(cast), np.isfinite(array))
     if not fits:
         raise ValueError(f"it holds values beyond the range of {dtype.name}")
     return cast

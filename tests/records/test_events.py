@@ -1,0 +1,143 @@
+import threading
+
+import numpy as np
+import pytest
+
+import tfcompat as tf
+from tfcompat.python.summary.summary_iterator import summary_iterator
+
+
+def events_in(folder):
+    (path,) = folder.glob("events.out.tfevents.*")
+    return list(summary_iterator(path))
+
+
+def values_in(folder):
+    return [
+        (event.step, value.tag, tf.make_ndarray(value.tensor).tolist())
+        for event in events_in(folder)
+        for value in event.summary.value
+    ]
+
+
+@pytest.fixture
+def writer(tmp_path):
+    writer = tf.summary.create_file_writer(tmp_path)
+    with writer.as_default():
+        yield writer
+    writer.close()
+
+
+def test_a_scalar_is_on_disk_at_once_with_tensorflows_bytes(writer, tmp_path):
+    assert tf.summary.scalar("é b", 1, step=7, description="d").numpy()
+    first, event = events_in(tmp_path)
+    assert (first.file_version, event.step, event.wall_time > 0) == ("brain.Event:2", 7, True)
+    (value,) = event.summary.value
+    assert (value.tag, value.tensor.tensor_content) == ("é b", b"\0\0\x80?")
+    assert value.metadata.SerializeToString() == b"\n\t\n\x07scalars\x1a\x01d"
+
+
+def test_name_scopes_prefix_tags(writer, tmp_path):
+    with tf.name_scope("a"), tf.name_scope("b"):
+        tf.summary.scalar("x", np.float64(1.5), np.int32(1))
+    tf.summary.scalar("x", tf.constant(2), tf.constant(2, tf.int64))
+    assert values_in(tmp_path) == [(1, "a/b/x", 1.5), (2, "x", 2.0)]
+
+
+def test_the_default_step_follows_a_variable_and_ends_with_its_block(writer, tmp_path):
+    step = tf.Variable(3, dtype=tf.int64)
+    with writer.as_default(step):
+        tf.summary.scalar("x", 0)
+        step.assign_add(1)
+        tf.summary.scalar("x", step)
+    assert values_in(tmp_path) == [(3, "x", 0), (4, "x", 4)]
+    with pytest.raises(ValueError, match="No step set"):
+        tf.summary.scalar("x", 0)
+
+
+def test_nothing_is_written_by_another_thread_or_under_a_false_condition(writer, tmp_path):
+    results = []
+    thread = threading.Thread(target=lambda: results.append(tf.summary.scalar("x", 1, 1)))
+    thread.start()
+    thread.join()
+    with tf.summary.record_if(lambda: False):
+        results += [tf.summary.scalar("x", 1, 1), tf.summary.should_record_summaries()]
+    assert [bool(result) for result in results] == [False] * 3
+    assert values_in(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("data", "rows"),
+    [
+        ([1, 2, 2, 5], [[1, 3, 3], [3, 5, 1]]),
+        ([2, 2], [[2, 2, 0], [2, 2, 2]]),
+        ([], [[0, 0, 0], [0, 0, 0]]),
+        ([1, np.nan], [[np.nan, np.nan, 0]] * 2),
+    ],
+)
+def test_histogram_buckets(writer, tmp_path, data, rows):
+    tf.summary.histogram("h", data, 1, buckets=2)
+    np.testing.assert_array_equal(values_in(tmp_path)[0][2], rows)
+
+
+def test_an_image_is_its_width_height_and_pngs(writer, tmp_path):
+    pytest.importorskip("PIL")
+    tf.summary.image("i", np.full((2, 1, 3, 1), 2.0), 1, max_outputs=1)
+    width, height, png = values_in(tmp_path)[0][2]
+    assert (width, height) == (b"3", b"1")
+    assert tf.io.decode_image(png).numpy().tolist() == [[[255]] * 3]
+
+
+@pytest.mark.parametrize(
+    ("function", "data", "step", "error"),
+    [
+        (tf.summary.scalar, [1], 1, ValueError),
+        (tf.summary.scalar, "1", 1, TypeError),
+        (tf.summary.scalar, 1, 1.5, TypeError),
+        (tf.summary.text, 1, 1, TypeError),
+        (tf.summary.image, np.zeros((2, 2, 3)), 1, ValueError),
+    ],
+)
+def test_bad_arguments_write_nothing(writer, tmp_path, function, data, step, error):
+    with pytest.raises(error):
+        function("x", data, step)
+    assert values_in(tmp_path) == []
+
+
+def test_a_closed_writer_and_a_graph_are_refused(writer):
+    with tf.Graph().as_default(), pytest.raises(NotImplementedError, match="FileWriter"):
+        tf.summary.scalar("x", 1, 1)
+    writer.close()
+    with pytest.raises(RuntimeError, match="closed"):
+        tf.summary.scalar("x", 1, 1)
+
+
+def test_reading_goes_on_when_a_cut_file_grows(writer, tmp_path):
+    tf.summary.text("t", "words", 5)
+    whole = next(tmp_path.iterdir()).read_bytes()
+    path = tmp_path / "growing"
+    path.write_bytes(whole[:-3])
+    events = tf.compat.v1.train.summary_iterator(path)
+    with pytest.raises(tf.errors.DataLossError):
+        list(events)
+    with path.open("ab") as file:
+        file.write(whole[-3:])
+    assert [event.step for event in events] == [5]
+
+
+def test_version_1_writer(tmp_path):
+    summary = tf.Summary(value=[{"tag": "a", "simple_value": 1, "metadata": {"display_name": "A"}}])
+    with tf.Graph().as_default() as graph:
+        tf.placeholder(tf.float32, name="x")
+    with tf.compat.v1.summary.FileWriter(tmp_path, graph) as writer:
+        writer.add_summary(summary, 3)
+        writer.add_summary(summary.SerializeToString(), 4.0)
+    with pytest.warns(UserWarning, match="closed"):
+        writer.add_summary(summary, 5)
+    _, drawn, first, second = events_in(tmp_path)
+    assert tf.GraphDef.FromString(drawn.graph_def).node[0].name == "x"
+    assert (first.step, first.summary) == (3, summary)
+    assert (second.step, second.summary.value[0].HasField("metadata")) == (4, False)
+    writer.reopen()
+    writer.close()
+    assert len(list(tmp_path.iterdir())) == 2

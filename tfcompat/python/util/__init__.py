@@ -1,0 +1,5 @@
+"""The internal paths of small helpers."""
+
+from tfcompat import _namespace
+
+_namespace.install(__name__)
