@@ -97,6 +97,19 @@ def test_rules_leave_nothing_to_the_loop(name, monkeypatch):
     assert len(list(dataset.map(WITH_RULES[name]))) == 60
 
 
+def test_parsed_batches_are_the_callers_own():
+    def parse(records):
+        absent = io.FixedLenFeature([], tf.int64, 4)
+        parsed = io.parse_example(records, {"id": absent, "absent": absent})
+        return parsed["absent"], parsed["id"]
+
+    batches = tf.data.Dataset.from_tensor_slices(list(make_records(False))).batch(1).map(parse)
+    for dataset in batches, batches.cache().repeat(2):
+        for index, (absent, ids) in enumerate(dataset.as_numpy_iterator()):
+            assert (absent[0], ids[0]) == (4, index % 60)
+            absent[0] = ids[0] = -1
+
+
 def test_earlier_batches_come_before_an_error_through_several_maps():
     records = tf.data.Dataset.from_tensor_slices(list(make_records(True)))
     batches = records.map(number).map(lambda x: x + 1).batch(5)

@@ -41,6 +41,12 @@ def spread(function: Callable[..., Any], element: Any) -> Any:
     return tuple(result) if isinstance(result, list) else result
 
 
+def _are_separate(row: Row) -> bool:
+    """Whether the arrays are fit to write to, each in its own memory."""
+    owners = {id(array if array.base is None else array.base) for array in row}
+    return len(owners) == len(row) and all(array.flags.carray for array in row)
+
+
 class Function(Deferred):
     """A function from elements to elements of `spec`."""
 
@@ -49,6 +55,8 @@ class Function(Deferred):
     """Whether it may run ahead of need, and again on the same element."""
     orderly = True
     """Whether its calls must follow one another."""
+    only_parses = False
+    """Whether its results come straight from the parser, which keeps no hold on them."""
 
     @property
     def captures(self) -> list[SymbolicTensor]:
@@ -89,7 +97,8 @@ class Function(Deferred):
         if isinstance(piece, OpError):
             return [piece]
         try:
-            return [(piece, blocks.of_row(call(*next(piece.rows()))))]
+            row = call(*[c[0] if isinstance(c, list) else c[0, ...] for c in piece.columns])
+            return [(piece, blocks.of_row(row, self.only_parses and _are_separate(row)))]
         except OpError as error:
             return [error]
 
@@ -109,6 +118,9 @@ class Traced(Function):
         self._effects = graph.effects()
         lasting = [op for op in self._effects if op.type not in _REPEATABLE]
         self.repeatable = not lasting
+        self.only_parses = not lasting and all(
+            each.graph is graph and each.op.type == "ParseExampleV2" for each in self._outputs
+        )
         self.orderly = any(
             op._attrs.get("seed") or op._attrs.get("seed2") or op.type.startswith("Assign")
             for op in lasting
