@@ -256,5 +256,6 @@ class Hooks:
 
         Return False unless the nest is rectangular, not empty and at most `limits.rank` deep, and
         its leaves are all floats or all ints that fit int64. Subclasses, `bool` among them, count
-        as neither numbers nor lists. The core has a general, slower way for the rest.
+        as neither numbers nor lists. Return False too if the array would take more than
+        `limits.fill_bytes`, since rows may be shared. The core has a slower way for the rest.
         """

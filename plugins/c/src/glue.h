@@ -6,9 +6,13 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-/* The macro inlines Python 3.11's increment, which moves the count of an object that later Pythons
-   hold immortal, such as a NumPy dtype. The function of the same name is the running Python's. */
+/* These macros inline Python 3.11's counting, which moves the count of an object that later Pythons
+   hold immortal, such as a NumPy dtype or False. The functions are the running Python's own. */
 #undef Py_NewRef
+#undef Py_DECREF
+#undef Py_XDECREF
+#define Py_DECREF Py_DecRef
+#define Py_XDECREF Py_DecRef
 
 #include "transpose.h"
 #include "wire.h"

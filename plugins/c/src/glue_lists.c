@@ -36,8 +36,10 @@ static uint8_t *pack_row(PyObject *row, const ptrdiff_t *dims, int rank, bool fl
 
 static PyObject *py_pack_numbers(PyObject *Py_UNUSED(module), PyObject *const *args,
                                  Py_ssize_t count) {
-    size_t most_rank;
-    if (!expect_arguments(count, 2) || !get_size(args[1], 1, &most_rank)) return NULL;
+    size_t room, most_rank;
+    if (!expect_arguments(count, 2) || !get_size(args[1], 0, &room) ||
+        !get_size(args[1], 1, &most_rank))
+        return NULL;
     ptrdiff_t dims[MAX_RANK];
     int rank = 0;
     PyObject *first = args[0];
@@ -45,9 +47,10 @@ static PyObject *py_pack_numbers(PyObject *Py_UNUSED(module), PyObject *const *a
     for (GetItem *get; (get = open_row(first, &size)); first = get(first, 0)) {
         if (!size || (size_t)rank == min_size(most_rank, MAX_RANK)) return Py_NewRef(Py_False);
         dims[rank++] = size;
+        room /= (size_t)size;
     }
     bool floats = PyFloat_CheckExact(first);
-    if (!rank || !(floats || PyLong_CheckExact(first))) return Py_NewRef(Py_False);
+    if (!rank || room < 8 || !(floats || PyLong_CheckExact(first))) return Py_NewRef(Py_False);
     uint8_t *out;
     PyObject *array = new_array(floats ? float64_dtype : int64_dtype, rank, dims, &out);
     if (!array || pack_row(args[0], dims, rank, floats, out)) return array;

@@ -84,7 +84,8 @@ Py_ssize_t item_size(PyObject *dtype) {
 bool is_object_dtype(PyObject *dtype) { return ((DtypeHead *)dtype)->kind == 'O'; }
 
 bool is_plain_dtype(PyObject *dtype) {
-    if (strchr("biufc", ((DtypeHead *)dtype)->kind)) return true;
+    char kind = ((DtypeHead *)dtype)->kind; /* Zero for dtypes that other libraries define. */
+    if (kind && strchr("biufc", kind)) return true;
     PyObject *has_object = PyObject_GetAttr(dtype, hasobject_name);
     if (!has_object) PyErr_Clear();
     Py_XDECREF(has_object);

@@ -79,4 +79,4 @@ def tfcompat_parse_feature_lists(
 
 @hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
-    return _lists.pack(values, limits.rank)
+    return _lists.pack(values, limits)

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 import struct
 from typing import Any, Literal
 
 import numpy as np
 
-from tfcompat.plugin import Array
+from tfcompat.plugin import Array, Limits
 
 _ROWS = frozenset([list, tuple])
 
 
-def pack(values: Any, most_rank: int) -> Array | Literal[False]:
+def pack(values: Any, limits: Limits) -> Array | Literal[False]:
     shape: list[int] = []
     first = values
-    while type(first) in _ROWS and first and len(shape) < most_rank:
+    while type(first) in _ROWS and first and len(shape) < limits.rank:
         shape.append(len(first))
         first = first[0]
-    if not shape or type(first) not in (int, float):
+    if not shape or type(first) not in (int, float) or 8 * math.prod(shape) > limits.fill_bytes:
         return False
-    # Allocated first: lists that share their rows can stand for more than memory holds.
     array = np.empty(shape, np.int64 if type(first) is int else np.float64)
     level = [values]
     for length in shape:
