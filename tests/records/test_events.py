@@ -141,3 +141,8 @@ def test_version_1_writer(tmp_path):
     writer.reopen()
     writer.close()
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_events_are_records_under_the_internal_path_too(writer, tmp_path):
+    (record,) = tf.python.lib.io.tf_record.tf_record_iterator(next(tmp_path.iterdir()))
+    assert tf.Event.FromString(record).file_version == "brain.Event:2"

@@ -34,7 +34,7 @@ class _OutOfScope:
         if not rest or not (root == "tfcompat" or is_alias(root)):
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            if spec := finder.find_spec(name, path, target):
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
                 return spec
         # importlib.util.find_spec asks the same way, and its callers expect None.
         if sys._getframe(2).f_code.co_name != "_find_and_load_unlocked":

@@ -1,0 +1,5 @@
+"""The internal path of TFRecord files."""
+
+from tfcompat import _namespace
+
+_namespace.install(__name__)
