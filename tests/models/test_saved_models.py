@@ -6,6 +6,7 @@ import pytest
 
 import tfcompat as tf
 from tfcompat.core.protobuf.saved_model_pb2 import SavedModel
+from tfcompat.python.tools import saved_model_utils
 
 v1 = tf.compat.v1
 DEFAULT = "serving_default"
@@ -97,6 +98,13 @@ def test_a_loaded_graph_is_exported_with_its_variables_and_assets(model, tmp_pat
         tf.saved_model.load(tmp_path / "again", "train")
     result = tf.saved_model.load(tmp_path / "again", "serve").signatures[DEFAULT](x=[[1.0, 1.0]])
     assert (result["y"].numpy().tolist(), result["words"].numpy()) == ([[2, 3]], b"tea")
+
+
+def test_the_inspection_tools_find_a_graph_by_its_tags(model):
+    assert saved_model_utils.get_saved_model_tag_sets(model) == [["serve"]]
+    assert DEFAULT in saved_model_utils.get_meta_graph_def(model, "serve").signature_def
+    with pytest.raises(RuntimeError):
+        saved_model_utils.get_meta_graph_def(model, "serve,gpu")
 
 
 def test_loading_writes_no_file(tmp_path):

@@ -1,0 +1,5 @@
+"""Inspects models."""
+
+from tfcompat import _namespace
+
+_namespace.install(__name__)
