@@ -7,10 +7,12 @@ Each job runs in a new process, and the best of three counts. "Work" leaves out 
 """
 
 import argparse
+import functools
 import json
 import subprocess
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +73,13 @@ def measure(python, module, job, folder):
     return np.min([json.loads(run) for run in runs], axis=0)
 
 
+def show_seconds(python, module, folder):
+    """The whole command's time, as a user at a shell waits for it."""
+    command = [python, "-m", module, "show", "--dir", f"{folder}/model", "--all"]
+    run = functools.partial(subprocess.run, command, capture_output=True, check=True)
+    return min(timeit.repeat(run, number=1, repeat=3))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--tf-python", help="a Python that has TensorFlow")
@@ -89,6 +98,13 @@ def main():
             if options.tf_python:
                 ratios = found["TensorFlow"] / found["tfcompat"]
                 print(row("", "ratio", *(f"{each:.1f}x" for each in ratios)), flush=True)
+        ours = show_seconds(sys.executable, "tfcompat", folder)
+        print(row("show --all", "tfcompat", "", f"{ours * 1000:.1f}", ""))
+        if options.tf_python:
+            cli = "tensorflow.python.tools.saved_model_cli"
+            theirs = show_seconds(options.tf_python, cli, folder)
+            print(row("saved_model_cli show --all", "TensorFlow", "", f"{theirs * 1000:.1f}", ""))
+            print(row("", "ratio", "", f"{theirs / ours:.1f}x", ""))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,10 @@ COMMANDS = [
     "backends",
     "check",
     "conformance",
+    "convert",
     "run",
+    "show",
+    "verify",
 ]
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import click
 
+Report = dict[str, Any]
+"""What a command found, as --json prints it."""
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_BAR_DELAY = 0.5  # Seconds.
 
 
 def printable(value: object) -> str:
@@ -18,14 +25,30 @@ def printable(value: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print left-aligned columns under `header`."""
-    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+def print_line(text: str) -> None:
+    click.echo(printable(text))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+    """Print left-aligned columns, under `header` unless that is empty."""
+    lines = [[printable(cell) for cell in row] for row in (header, *rows) if row]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+        click.echo(" " * indent + "  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def print_json(value: object) -> None:
     """Print `value` as indented, ASCII-only JSON."""
     click.echo(json.dumps(value, indent=2))
+
+
+@contextlib.contextmanager
+def progress(total_bytes: int) -> Iterator[Callable[[int], object]]:
+    """Yield a function to call with the bytes just done. Long work gets a bar, on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total_bytes, unit="B", unit_scale=True, delay=_BAR_DELAY, leave=False) as bar:
+        yield bar.update

@@ -1,0 +1,153 @@
+"""`tfcompat convert`."""
+
+from __future__ import annotations
+
+import collections
+import os
+from typing import IO
+
+import click
+
+from tfcompat._cli import _archives, _words
+from tfcompat._cli._detect import Found, identify, read_tensor
+from tfcompat._cli._output import Report, json_option, print_json, print_line, progress
+from tfcompat._cli._weights import Weight, constants, variables
+from tfcompat._files import gfile, system
+from tfcompat._models import view
+from tfcompat._models.bundle import OBJECT_GRAPH_KEY, Checkpoint
+from tfcompat._models.graph_files import replacing
+from tfcompat._values import codec, tensor_proto
+
+_NOTES_SHOWN = 10
+
+
+@click.command("convert")
+@click.argument("source")
+@click.argument("target")
+@click.option("-f", "--force", is_flag=True, help="Replace TARGET if it exists.")
+@click.option(
+    "--skip-unsupported",
+    "skip",
+    is_flag=True,
+    help="Leave out, and list, the tensors that the format cannot hold.",
+)
+@json_option
+def command(source: str, target: str, force: bool, skip: bool, as_json: bool) -> None:
+    """Write weights as .npz or .safetensors, or a tensor as .npy.
+
+    \b
+    SOURCE                                  TARGET
+    a checkpoint, a SavedModel or a graph   NAME.npz or NAME.safetensors
+    a serialized tensor                     NAME.npy
+    NAME.npy                                a serialized tensor, such as NAME.pb
+    """
+    target = system.as_path(target)
+    found = identify(system.as_path(source))
+    suffix = os.path.splitext(target)[1].lower()
+    _check_formats(found, suffix)
+    _check_target(target, force)
+    noun, weights = _weights(found)
+    report: Report = {"source": found.path, "target": target, "tensors": {}, "left_out": {}}
+    if found.kind != "npy":
+        weights, report["left_out"] = _choose(weights, suffix, skip)
+    if not weights:
+        raise ValueError(f"{source} has no {noun}s to convert.")
+    for each in weights:
+        stored = each.dtype if found.kind == "npy" else _archives.stored_dtype(each.dtype, suffix)
+        facts = {"dtype": each.dtype.name, "stored_as": stored.name, "shape": list(each.shape)}
+        report["tensors"][each.name] = facts
+
+    write = _archives.WRITERS.get(suffix)
+    with progress(sum(each.nbytes or 0 for each in weights)) as advance, replacing(target) as file:
+        if write:
+            write(file, weights, lambda each: advance(each.nbytes or 0))
+        else:
+            _write_tensor(file, weights[0])
+        _check_target(target, force)  # Another may have appeared meanwhile.
+    report["bytes"] = gfile.stat(target).length
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report, noun)
+
+
+def _check_formats(found: Found, suffix: str) -> None:
+    if found.kind in ("records", "lite"):
+        what = "holds TFRecords" if found.kind == "records" else "is a Lite model"
+        raise ValueError(
+            f"{found.path} {what}. convert takes a checkpoint, a SavedModel, a graph or a tensor."
+        )
+    if found.kind == "npy":
+        if suffix in _archives.WRITERS or suffix.endswith("txt"):
+            raise ValueError("A .npy file becomes a binary serialized tensor: name it NAME.pb.")
+    elif found.kind == "tensor":
+        if suffix != ".npy":
+            raise ValueError("A serialized tensor becomes a .npy file: name the target NAME.npy.")
+    elif suffix not in (".npz", ".safetensors"):
+        raise ValueError("Name the target NAME.npz or NAME.safetensors, to choose its format.")
+
+
+def _check_target(target: str, force: bool) -> None:
+    if gfile.isdir(target):
+        raise IsADirectoryError(f"{target} is a directory. Name the file to write.")
+    if not force and (gfile.exists(target) or os.path.lexists(target)):
+        raise FileExistsError(f"{target} exists. Pass --force to replace it.")
+    if system.is_url(target):
+        return
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise ValueError(f"{target} is a pipe or a device. Name a file to write.")
+    if not os.path.isdir(folder := system.parent(target) or "."):
+        raise FileNotFoundError(f"The folder {folder} does not exist.")
+
+
+def _weights(found: Found) -> tuple[str, list[Weight]]:
+    """What the source's tensors are called, and the tensors."""
+    if found.kind in ("tensor", "npy"):
+        array, dtype = read_tensor(found)
+        return "tensor", [Weight("tensor", dtype, array.shape, lambda: array)]
+    if found.kind == "checkpoint":
+        return "variable", list(variables(Checkpoint(found.path)))
+    if found.kind == "saved_model":
+        return "variable", list(variables(view.SavedModel(found.path).variables))
+    graph_def = found.message if found.kind == "graph" else found.message.graph_def
+    if any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in graph_def.node):
+        note = "The graph is not frozen: its variables' values are in its checkpoint."
+        click.echo(note, err=True)
+    return "constant", list(constants(graph_def))
+
+
+def _choose(weights: list[Weight], suffix: str, skip: bool) -> tuple[list[Weight], dict[str, str]]:
+    """The tensors to write, and why each other is left out."""
+    for name, times in collections.Counter(each.name for each in weights).items():
+        if times > 1:
+            raise ValueError(f"{times} tensors have the name {name!r}.")
+    data = [each for each in weights if each.name != OBJECT_GRAPH_KEY]
+    left_out = {each.name: why for each in data if (why := _archives.obstacle(each, suffix))}
+    if left_out and (not skip or len(left_out) == len(data)):
+        name, why = next(iter(left_out.items()))
+        others = f" and {len(left_out) - 1} more" if len(left_out) > 1 else ""
+        way = " Pass --skip-unsupported to write the rest." * (len(left_out) < len(data))
+        raise ValueError(f"Cannot write {name!r}{others}: {why}.{way}")
+    if len(data) < len(weights):
+        left_out[OBJECT_GRAPH_KEY] = "it is TensorFlow's list of objects, not a variable"
+    return [each for each in data if each.name not in left_out], left_out
+
+
+def _write_tensor(file: IO[bytes], weight: Weight) -> None:
+    if (weight.nbytes or 0) > tensor_proto._MAX_PROTO_BYTES:
+        raise ValueError("The array is over 2 GiB, the most that a serialized tensor can hold.")
+    file.write(codec.serialize(weight.read(), weight.dtype))
+
+
+def _print_report(report: Report, noun: str) -> None:
+    tensors, left_out = report["tensors"].values(), list(report["left_out"].items())
+    size = _words.size(report["bytes"])
+    print_line(f"Wrote {_words.count(len(tensors), noun)} to {report['target']} ({size}).")
+    changes = collections.Counter((each["dtype"], each["stored_as"]) for each in tensors)
+    for (dtype, stored), times in changes.items():
+        if dtype != stored:
+            print_line(f"Stored {_words.count(times, f'{dtype} {noun}')} as {stored}, exactly.")
+    for name, why in left_out[:_NOTES_SHOWN]:
+        print_line(f"Left out {name}: {why}.")
+    if len(left_out) > _NOTES_SHOWN:
+        print_line(f"Left out {len(left_out) - _NOTES_SHOWN:,} more, which --json lists.")

@@ -1,0 +1,111 @@
+"""`tfcompat show`."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import click
+import numpy as np
+
+from tfcompat._cli import _show_models, _words
+from tfcompat._cli._detect import Found, expand, identify, read_tensor
+from tfcompat._cli._output import Report, json_option, print_json, print_line, printable
+
+_VALUES_IN_JSON = 100
+
+
+@click.command("show")
+@click.argument("paths", metavar="PATH...", nargs=-1)
+@click.option("--dir", "directory", metavar="PATH", help="PATH, as saved_model_cli takes it.")
+@click.option("--all", "everything", is_flag=True, help="List every variable, constant and op.")
+@click.option("--tag_set", "--tag-set", metavar="TAG,...", help="Only this graph of a SavedModel.")
+@click.option("--signature_def", "--signature-def", metavar="KEY", help="Only this signature.")
+@click.option("--list_ops", "--list-ops", is_flag=True, help="List a SavedModel's ops.")
+@click.option(
+    "-n", "shown", type=click.IntRange(0), default=2, metavar="N", help="Print N records, not 2."
+)
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Read only the first N records.")
+@json_option
+def command(
+    paths: tuple[str, ...],
+    directory: str | None,
+    everything: bool,
+    tag_set: str | None,
+    signature_def: str | None,
+    list_ops: bool,
+    shown: int,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """Tell what a model, a checkpoint or a record file holds.
+
+    PATH is a SavedModel, a checkpoint, a graph, a Lite model, a serialized tensor, a .npy file,
+    TFRecords or an event file. Several record files are read as one dataset.
+    """
+    given = expand([*paths, *([] if directory is None else [directory])])
+    if not given:
+        raise click.UsageError("Name a PATH to show.")
+    found = list({each.path: each for each in map(identify, given)}.values())
+    kinds = {each.kind for each in found}
+    if kinds != {"saved_model"} and (tag_set, signature_def) != (None, None):
+        raise click.UsageError("--tag_set and --signature_def are for SavedModels.")
+    if "records" not in kinds and limit is not None:
+        raise click.UsageError("--limit is for record files.")
+
+    reports: list[Report] = []
+    for group in [found] if kinds == {"records"} else [[each] for each in found]:
+        if reports and not as_json:
+            click.echo()
+        first = group[0]
+        if first.kind == "records":
+            from tfcompat._cli import _show_records
+
+            report = _show_records.describe(group, shown, limit)
+            if as_json:
+                report = _show_records.as_json(report)
+            else:
+                _show_records.print_report(report)
+        elif first.kind in ("tensor", "npy"):
+            report = _tensor(first, quiet=as_json)
+        else:
+            report = _model(first, everything, tag_set, signature_def)
+            if not as_json:
+                _show_models.print_report(report, everything, list_ops)
+        reports.append(report)
+    if as_json:
+        print_json(reports[0] if len(reports) == 1 else reports)
+    for report in reports:
+        if "error" in report:
+            raise click.ClickException(printable(report["error"]))
+
+
+def _model(found: Found, everything: bool, tag_set: str | None, key: str | None) -> Report:
+    if found.kind == "saved_model":
+        return _show_models.saved_model(found, everything, tag_set, key)
+    if found.kind == "checkpoint":
+        return _show_models.checkpoint(found)
+    return _show_models.lite(found) if found.kind == "lite" else _show_models.graph(found)
+
+
+def _plain(value: Any) -> Any:
+    """A tensor's element as JSON can hold it."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value if not isinstance(value, complex) and math.isfinite(value) else str(value)
+
+
+def _tensor(found: Found, quiet: bool) -> Report:
+    array, dtype = read_tensor(found)
+    if not quiet:
+        print_line(f"{'NumPy array' if found.kind == 'npy' else 'Serialized tensor'} {found.path}")
+        size = f", {_words.size(array.nbytes)}" if dtype.size else ""
+        click.echo(f"{dtype.name} {_words.shape(array.shape)}{size}\n")
+        click.echo(np.array2string(array, 100, threshold=200, formatter={"object": _words.value}))
+    return {
+        "kind": found.kind,
+        "path": found.path,
+        "dtype": dtype.name,
+        "shape": list(array.shape),
+        "first": list(map(_plain, array.flat[:_VALUES_IN_JSON].tolist())),
+    }
