@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,9 +15,14 @@ Transformation = Callable[[Dataset], Dataset]
 
 
 def _for_apply(method: Callable[..., Dataset]) -> Callable[..., Transformation]:
+    _, *parameters = inspect.signature(method).parameters.values()
+    signature = inspect.Signature([each for each in parameters if each.name != "name"])
+
     def transformation(*args: Any, **kwargs: Any) -> Transformation:
+        signature.bind(*args, **kwargs)  # A wrong argument is reported here, not in `apply`.
         return lambda dataset: method(dataset, *args, **kwargs)
 
+    transformation.__signature__ = signature  # type: ignore[attr-defined]
     transformation.__doc__ = f"`Dataset.{method.__name__}`, as a function for `Dataset.apply`."
     return transformation
 

@@ -14,8 +14,7 @@ from tfcompat._graph.context import State, state
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.signatures import Signature
-
-GRAPH_DEF_VERSION = 2474  # TensorFlow 2.22's
+from tfcompat.version import GRAPH_DEF_VERSION
 
 
 class GraphKeys:
