@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import copy
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._graph import attrs as attr_values
-from tfcompat._graph import inference, signatures
+from tfcompat._graph import foreign_ops, inference, signatures
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.signatures import REQUIRED, Signature
 from tfcompat._values import text
+from tfcompat._values.dtypes import DType
 
 CONTROL = -1
+_LAST_SHAPELESS_PRODUCER = 21  # Until then, an empty `shape` attr meant any shape.
 
 
-class _NodeAttrs(Mapping[str, Any]):
+class NodeAttrs(Mapping[str, Any]):
     """The attrs of an imported node, with their defaults, read when asked for."""
 
     def __init__(self, node: _protos.NodeDef, signature: Signature) -> None:
@@ -31,6 +34,8 @@ class _NodeAttrs(Mapping[str, Any]):
                 raise ValueError(
                     f"The attr {key!r} of the node {node.name!r} is not a {spec.type}."
                 )
+            elif spec.type == "type" and spec.default is REQUIRED and not node.attr[key].type:
+                raise ValueError(f"The attr {key!r} of the node {node.name!r} is not a dtype.")
 
     def __getitem__(self, key: str) -> Any:
         if key in self._node.attr:
@@ -93,18 +98,35 @@ class _Import:
         described = [*op_defs, *(function.signature for function in graph_def.library.function)]
         self.op_defs = {op_def.name: op_def for op_def in described}
         self.signatures = dict(graph._imported_signatures)
+        self.custom_ops = {each.name: each for each in op_defs if not signatures.find(each.name)}
+        self.undescribed: dict[str, Signature] = {}  # by node
+
+    def describe(self, nodes: Sequence[_protos.NodeDef]) -> None:
+        """Work out the outputs of nodes whose op has no description, from those that read them."""
+        unknown = {
+            node.name: node
+            for node in nodes
+            if not (
+                signatures.find(node.op) or node.op in self.signatures or node.op in self.op_defs
+            )
+        }
+        read_as: dict[str, dict[int, DType]] = {name: {} for name in unknown}
+        for node in nodes if unknown else ():
+            if node.name not in unknown:
+                signature = self.signature(node)
+                attrs = NodeAttrs(node, signature)
+                wanted = [dtype for each in signature.inputs for dtype in each.dtypes(attrs)]
+                for (name, index), dtype in zip(map(_split, node.input), wanted, strict=False):
+                    read_as.get(name, {})[index] = dtype
+        for name, node in unknown.items():
+            self.undescribed[name] = foreign_ops.signature_of(node, read_as[name])
 
     def signature(self, node: _protos.NodeDef) -> Signature:
         found = signatures.find(node.op) or self.signatures.get(node.op)
         if found is not None:
             return found
-        if node.op not in self.op_defs:
-            raise errors.NotFoundError(
-                None,
-                None,
-                f"Op type not registered {node.op!r} (node {node.name!r}): it is not one of "
-                "TensorFlow's own ops. Pass its OpDef in producer_op_list.",
-            )
+        if node.name in self.undescribed:
+            return self.undescribed[node.name]
         found = self.signatures[node.op] = signatures.from_op_def(self.op_defs[node.op])
         return found
 
@@ -120,6 +142,8 @@ class _Import:
         elements = [self.element(reference) for reference in node.input]
         op._inputs = [each for each in elements if isinstance(each, SymbolicTensor)]
         op.control_inputs = [each for each in elements if isinstance(each, Operation)]
+        if node.name in self.undescribed:
+            op._signature = foreign_ops.with_inputs(op._signature, [t.dtype for t in op._inputs])
         wanted = [dtype for a in op._signature.inputs for dtype in a.dtypes(op._attrs)]
         if len(wanted) != len(op._inputs):
             raise ValueError(f"Node {op.name!r} needs {len(wanted)} inputs, not {len(op._inputs)}.")
@@ -133,7 +157,10 @@ class _Import:
     def add(self, node: _protos.NodeDef, name: str) -> bool:
         """Make the op for a node. Returns False if an input comes later, round a loop."""
         signature = self.signature(node)
-        op = Operation(self.graph, name, signature, (), _NodeAttrs(node, signature), node)
+        old = self.graph_def.versions.producer <= _LAST_SHAPELESS_PRODUCER
+        if old and node.op in ("Placeholder", "Variable") and not node.attr["shape"].shape.dim:
+            node.attr["shape"].shape.unknown_rank = True
+        op = Operation(self.graph, name, signature, (), NodeAttrs(node, signature), node)
         op.device = node.device or self.graph._scopes.device
         self.ops[node.name] = op
         complete = all(_split(reference)[0] in self.ops for reference in node.input)
@@ -161,15 +188,20 @@ class _Import:
 
     def commit(self) -> None:
         graph, library = self.graph, self.graph_def.library
+        have = {f.signature.name: f for each in graph._libraries for f in each.function}
+        for index in reversed(range(len(library.function))):
+            name = library.function[index].signature.name
+            if name in have:
+                if have[name] != library.function[index]:
+                    message = f"The graph has a different function named {name!r} already."
+                    raise errors.InvalidArgumentError(None, None, message)
+                del library.function[index]
         for op in self.ops.values():
             graph._add(op)
-        have = {f.signature.name for each in graph._libraries for f in each.function}
-        for index in reversed(range(len(library.function))):
-            if library.function[index].signature.name in have:
-                del library.function[index]
         if library.function:
             graph._libraries.append(library)
         graph._imported_signatures = self.signatures
+        graph._custom_ops.update({name: copy.copy(d) for name, d in self.custom_ops.items()})
         graph._producer = min(graph._producer, self.graph_def.versions.producer)
         graph._min_consumer = max(graph._min_consumer, self.graph_def.versions.min_consumer)
 
@@ -203,6 +235,7 @@ def import_graph_def(
     graph._check_open()
     job = _Import(graph, _own_copy(graph_def), producer_op_list.op if producer_op_list else ())
     nodes = _in_order(job.graph_def.node)
+    job.describe(nodes)
     with graph.as_default(), graph.name_scope("import" if name is None else name) as prefix:
         for key, value in (input_map or {}).items():
             if not isinstance(value, Operation):

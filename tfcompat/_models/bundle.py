@@ -25,6 +25,7 @@ from tfcompat.plugin import Array
 
 VERSION = 1
 OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+_FEW_SLICES = 64  # For more, one pass over the index costs less than a search for each.
 PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
 
 
@@ -91,6 +92,18 @@ def _split_strings(data: bytes, count: int, order: str) -> tuple[Array, int]:
     bounds = itertools.pairwise(itertools.accumulate(lengths, initial=start + 4))
     strings = np.fromiter((data[first:last] for first, last in bounds), object, count)
     return strings, kernels().crc32c(memoryview(data)[start:], crc)
+
+
+def _variants_checksum(data: bytes, count: int, order: str) -> int:
+    """Each variant is a varint length, its bytes and a checksum. Lengths count as 64 bits."""
+    crc32c, crc, position = kernels().crc32c, 0, 0
+    for _ in range(count):
+        length, start = table.read_varint(data, position)
+        position = start + length + 4
+        if position > len(data):
+            raise Damaged("the lengths of its variants do not add up")
+        crc = crc32c(data[start:position], crc32c(np.array(length, f"{order}u8").tobytes(), crc))
+    return crc
 
 
 class Checkpoint(Mapping[str, Array]):
@@ -186,25 +199,45 @@ class Checkpoint(Mapping[str, Array]):
             self._read(name, entry, array)
             return array
         for where, part in parts:
-            target = array[(*where.region, ...)]
+            target = where.of(array)
             if target.flags.c_contiguous:
                 self._read(name, part, target)
             else:
                 target[...] = self._read(name, part, np.empty(part.shape, array.dtype))
         return array
 
+    def _object_graph(self) -> _protos.TrackableObjectGraph:
+        """Which object each key belongs to. It is empty unless TensorFlow 2 wrote it."""
+        stored = self.get(OBJECT_GRAPH_KEY)
+        scalar = stored is not None and stored.dtype == object and not stored.ndim
+        with self._reading(self._index_path, OBJECT_GRAPH_KEY):
+            data = stored.item() if stored is not None and scalar else b""
+            graph: _protos.TrackableObjectGraph = _decode(_protos.TrackableObjectGraph, data)
+        return graph
+
     def verify(self, name: str) -> None:
-        """Raise DataLossError unless a tensor is whole. A variant's checksum is not checked."""
+        """Raise DataLossError unless a tensor is whole."""
         entry = self._entries[name]
         if entry.dtype.is_numpy_compatible:
             self[name]
-        else:
-            with self._reading(self._index_path, name):
-                self._parts(name, entry)
+            return
+        with self._reading(self._index_path, name):
+            parts = self._parts(name, entry)
+        for _, (dtype, shape, proto) in parts:
+            path = shard_path(str(self._base), proto.shard_id, self._shard_count)
+            with self._reading(path, name), system.open_stream(path) as file:
+                file.seek(proto.offset)
+                crc = _fill(file, data := np.empty(proto.size, np.uint8))
+                if dtype is dtypes.variant:
+                    crc = _variants_checksum(data.tobytes(), math.prod(shape), self._order)
+                if table.mask(crc) != proto.crc32c:
+                    raise Damaged("the tensor's checksum does not match")
 
     def _parts(self, name: str, entry: _Entry) -> list[tuple[Slice, _Entry]]:
         """A tensor's stored pieces, once it is certain that the data files have room for them."""
         parts = [] if entry.proto.slices else [(Slice(entry.shape, ()), entry)]
+        if len(entry.proto.slices) > _FEW_SLICES and self._listed is None:
+            self._listed = dict(self._table.items())
         for proto in entry.proto.slices:
             where = Slice.from_proto(entry.shape, proto)
             key = where.key(name.encode(errors="surrogateescape")) if where.fits() else None

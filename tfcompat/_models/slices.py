@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tfcompat import _protos
+from tfcompat.plugin import Array
 
 WHOLE = -1
 
@@ -68,6 +69,10 @@ class Slice(NamedTuple):
             slice(start, size if length == WHOLE else start + length)
             for (start, length), size in zip(self.extents, self.full_shape, strict=True)
         )
+
+    def of(self, array: Array) -> Array:
+        """A view of this part of a tensor."""
+        return array[self.region] if self.extents else array
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -120,7 +120,11 @@ class Table:
         if len(file) < FOOTER_BYTES or not file.endswith(MAGIC):
             raise Damaged("it does not end as an index does, so it is truncated or is no index")
         footer = file[-FOOTER_BYTES : -len(MAGIC)]
-        offset, size, _ = _handle(footer, _handle(footer)[2])
+        offset, size, position = _handle(footer)
+        _Block(file, offset, size)  # The metaindex has no use here, but must be sound.
+        offset, size, position = _handle(footer, position)
+        if any(footer[position:]):
+            raise Damaged("its footer is not padded with zeros")
         self._last_keys: list[bytes] = []
         self._blocks: list[_Block] = []
         free = 0

@@ -232,6 +232,11 @@ def _is_graph_def(file: str) -> bool:
         return False
 
 
+def parse_saved_model(export_dir: Any) -> _protos.SavedModel:
+    """Return a model's SavedModel message."""
+    return read(export_dir).proto
+
+
 def contains_saved_model(export_dir: Any) -> bool:
     """Whether a directory has a saved_model.pb or a saved_model.pbtxt."""
     return mistakes.model_file(system.as_path(export_dir)) is not None

@@ -2,6 +2,8 @@
 
 from tfcompat import _namespace
 from tfcompat._models.assets import AssetFile
+from tfcompat._models.builder import SavedModelBuilder as Builder
+from tfcompat._models.builder import simple_save
 from tfcompat._models.constants import (
     ASSETS_DIRECTORY,
     ASSETS_KEY,
@@ -30,6 +32,9 @@ from tfcompat._models.constants import (
     VARIABLES_DIRECTORY,
     VARIABLES_FILENAME,
 )
+from tfcompat._models.editing import edit_signatures
+from tfcompat._models.objects import load
+from tfcompat._models.objects import load as load_v2
 from tfcompat._models.signature_defs import (
     build_signature_def,
     classification_signature_def,
@@ -49,7 +54,9 @@ from tfcompat._models.view import (
 )
 from tfcompat._models.view import contains_saved_model as maybe_saved_model_directory
 from tfcompat.saved_model import (
+    builder,
     constants,
+    loader,
     signature_constants,
     signature_def_utils,
     tag_constants,
@@ -84,23 +91,30 @@ __all__ = [
     "VARIABLES_DIRECTORY",
     "VARIABLES_FILENAME",
     "AssetFile",
+    "Builder",
     "MetaGraph",
     "SavedModel",
     "Signature",
     "SignatureTensor",
     "build_signature_def",
     "build_tensor_info",
+    "builder",
     "classification_signature_def",
     "constants",
     "contains_saved_model",
+    "edit_signatures",
     "get_tensor_from_tensor_info",
     "is_valid_signature",
+    "load",
+    "load_v2",
+    "loader",
     "maybe_saved_model_directory",
     "predict_signature_def",
     "read",
     "regression_signature_def",
     "signature_constants",
     "signature_def_utils",
+    "simple_save",
     "tag_constants",
     "utils",
 ]

@@ -1,0 +1,1 @@
+"""Lite models, run by LiteRT."""

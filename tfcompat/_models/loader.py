@@ -1,0 +1,113 @@
+"""TensorFlow 1's loader: puts a SavedModel's graph and variables into a session."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from tfcompat import _protos, errors
+from tfcompat._files import system
+from tfcompat._graph import library, registry
+from tfcompat._graph.executor import needed
+from tfcompat._graph.graph import Graph
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.session import Session
+from tfcompat._models import constants, slots, view
+from tfcompat._models.meta_graphs import from_meta_graph
+from tfcompat._models.saver import Saver, refuse, saver_for
+from tfcompat._models.slices import Slice
+
+# Loading writes no file. A function may, and in an init op it only fills tables.
+_NOT_AT_LOAD = ("WriteFile", *library.CALLS, *library.BRANCHES)
+
+
+class Origin(NamedTuple):
+    """What an export must carry over from a loaded model. It names nodes, and holds none."""
+
+    variables: list[tuple[str, Slice | None, str]]
+    other_keys: list[str]
+    assets: dict[str, str]
+    init_op: str | None
+
+
+ORIGINS: weakref.WeakKeyDictionary[Graph, list[Origin]] = weakref.WeakKeyDictionary()
+
+
+def _init_op_name(meta_graph: _protos.MetaGraphDef) -> str | None:
+    if view.INIT_OP_KEY in meta_graph.signature_def:
+        info = meta_graph.signature_def[view.INIT_OP_KEY].outputs.get(view.INIT_OP_KEY)
+        return info.name if info else None
+    for key in constants.MAIN_OP_KEY, constants.LEGACY_INIT_OP_KEY:
+        if key in meta_graph.collection_def:
+            names = meta_graph.collection_def[key].node_list.value
+            if len(names) != 1:
+                raise RuntimeError(f"Expected exactly one SavedModel init op, not {list(names)}.")
+            return names[0]
+    return None
+
+
+def _initialize(sess: Session, init: Operation, feeds: dict[SymbolicTensor, bytes]) -> None:
+    """Run all of the init op that can be run. A variable that the rest would set is left unset."""
+    runnable: dict[Operation, bool] = {}
+    for op in needed(feeds, [init]):
+        sources = [*(tensor.op for tensor in op.inputs), *op.control_inputs]
+        known = registry.find(op.type) is not None and op.type not in _NOT_AT_LOAD
+        runnable[op] = known and all(runnable.get(each, True) for each in sources)
+    assigns = [op for op in runnable if op.type.startswith("Assign")]
+    sess.run([op for op in assigns if runnable[op]], feeds)
+    for op in assigns:
+        if not runnable[op] and op.inputs[0].op.type in slots.VARIABLE_OPS:
+            slots.cell_of(sess, op.inputs[0]).value = None
+
+
+def load_into(
+    sess: Session,
+    model: view.SavedModel,
+    graph: view.MetaGraph,
+    scope: str | None = None,
+    clear_devices: bool = False,
+    input_map: Any = None,
+) -> Saver | None:
+    """Import a graph, restore its variables and initialize it. Returns its saver."""
+    paths = [(asset.tensor_name, asset.path) for asset in graph.assets]
+    with sess.graph.as_default():
+        prefix = from_meta_graph(graph.proto, sess.graph, scope, clear_devices, input_map)
+        saver = saver_for(graph.proto, prefix)
+    restored = saver._slots if saver else []
+    if restored:
+        try:
+            checkpoint = model.variables
+        except errors.NotFoundError as error:
+            raise ValueError(error.message) from None
+        readable = [slot for slot in restored if slot.dtype.is_numpy_compatible]
+        slots.restore(sess, readable, checkpoint)
+    assets = {prefix + name: path for name, path in paths}
+    init_name = _init_op_name(graph.proto)
+    if init_name:
+        init = sess.graph.as_graph_element(init_name := prefix + init_name)
+        feeds = {sess.graph.get_tensor_by_name(n): system.as_raw(p) for n, p in assets.items()}
+        _initialize(sess, getattr(init, "op", init), feeds)
+    variables = [(prefix + slot.key, slot.where, slot.handle.name) for slot in restored]
+    origin = Origin(variables, saver._other_keys if saver else [], assets, init_name)
+    ORIGINS.setdefault(sess.graph, []).append(origin)
+    return saver
+
+
+def load(
+    sess: Session,
+    tags: Iterable[str],
+    export_dir: Any,
+    import_scope: str | None = None,
+    **saver_kwargs: Any,
+) -> _protos.MetaGraphDef:
+    """Load the graph that has exactly `tags`, with its variables, and return its MetaGraphDef.
+
+    The keywords are `clear_devices` and `input_map`.
+    """
+    options = {k: saver_kwargs.pop(k) for k in ("clear_devices", "input_map") if k in saver_kwargs}
+    refuse("loader", **saver_kwargs)
+    model = view.read(export_dir)
+    graph = model.meta_graph(tags)
+    load_into(sess, model, graph, import_scope, **options)
+    return graph.proto

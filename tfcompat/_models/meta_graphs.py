@@ -1,0 +1,141 @@
+"""Between a Graph and a MetaGraphDef, which adds the graph's collections and its custom ops."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import numbers
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from tfcompat import _protos
+from tfcompat._graph import attrs as attr_values
+from tfcompat._graph import signatures
+from tfcompat._graph.graph import Graph, GraphKeys
+from tfcompat._graph.importer import import_graph_def
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._models.view import all_nodes
+from tfcompat._ops.variables import Variable
+from tfcompat._values import text
+from tfcompat.version import VERSION
+
+_VARIABLE_KEYS = (
+    GraphKeys.GLOBAL_STEP,
+    GraphKeys.GLOBAL_VARIABLES,
+    GraphKeys.LOCAL_VARIABLES,
+    GraphKeys.MODEL_VARIABLES,
+    GraphKeys.TRAINABLE_VARIABLES,
+    "metric_variables",
+    "moving_average_variables",
+)
+# These stay serialized, so the names inside them would be wrong under a prefix.
+_OPAQUE_KEYS = ("cond_context", "queue_runners", GraphKeys.SAVERS, "while_context")
+
+
+def _write_item(proto: _protos.CollectionDef, key: str, item: Any) -> None:
+    if isinstance(item, Variable) and key in _VARIABLE_KEYS:
+        proto.bytes_list.value.append(item.to_proto().SerializeToString())  # type: ignore[union-attr]
+    elif isinstance(item, Variable | SymbolicTensor | Operation):
+        proto.node_list.value.append(item.name)
+    elif hasattr(item, "as_saver_def"):
+        proto.bytes_list.value.append(item.as_saver_def().SerializeToString())
+    elif isinstance(item, str | bytes):
+        proto.bytes_list.value.append(text.as_bytes(item))
+    elif isinstance(item, numbers.Integral):
+        proto.int64_list.value.append(int(item))
+    elif isinstance(item, numbers.Real):
+        proto.float_list.value.append(float(item))
+    elif hasattr(item, "type_url"):
+        proto.any_list.value.add(type_url=item.type_url, value=item.value)
+    else:
+        raise TypeError(f"a {type(item).__name__} cannot be stored")
+
+
+def _write_collection(meta_graph: _protos.MetaGraphDef, key: str, items: list[Any]) -> None:
+    proto, kinds = _protos.CollectionDef(), set()
+    try:
+        for item in items:
+            _write_item(proto, key, item)
+            kinds.add(proto.WhichOneof("kind"))
+        if len(kinds) > 1:
+            raise TypeError("its items are of several kinds")
+    except TypeError as error:
+        import warnings
+
+        warnings.warn(f"The collection {key!r} is not exported: {error}.", stacklevel=2)
+    else:
+        meta_graph.collection_def[key].CopyFrom(proto)
+
+
+def _strip_defaults(node: _protos.NodeDef) -> None:
+    signature = signatures.find(node.op)
+    for key, spec in signature.attrs.items() if signature else ():
+        if key in node.attr and spec.default is not signatures.REQUIRED:
+            attr_values.write(default := _protos.AttrValue(), spec.type, spec.default)
+            if node.attr[key] == default:
+                del node.attr[key]
+
+
+def to_meta_graph(
+    graph: Graph,
+    saver_def: _protos.SaverDef | None,
+    *,
+    graph_def: _protos.GraphDef | None = None,
+    collection_list: Iterable[str] | None = None,
+    clear_devices: bool = False,
+    strip_default_attrs: bool = False,
+) -> _protos.MetaGraphDef:
+    graph_def = graph_def or graph.as_graph_def(add_shapes=True)
+    meta_graph = _protos.MetaGraphDef(graph_def=graph_def, saver_def=saver_def)
+    info = meta_graph.meta_info_def
+    info.tensorflow_version, info.stripped_default_attrs = VERSION, strip_default_attrs
+    info.stripped_op_list.op.extend(op_def for _, op_def in sorted(graph._custom_ops.items()))
+    for node in all_nodes(meta_graph.graph_def):
+        if clear_devices:
+            node.ClearField("device")
+        if strip_default_attrs:
+            _strip_defaults(node)
+    for key in graph.collections if collection_list is None else collection_list:
+        if isinstance(key, str) and (items := graph.get_collection(key)):
+            _write_collection(meta_graph, key, items)
+    return meta_graph
+
+
+def from_meta_graph(
+    meta_graph: _protos.MetaGraphDef,
+    graph: Graph,
+    scope: str | None = None,
+    clear_devices: bool = False,
+    input_map: Mapping[str, Any] | None = None,
+) -> str:
+    """Add the nodes and collections to `graph`. Returns the prefix that their names have got."""
+    graph_def = meta_graph.graph_def
+    if clear_devices:
+        graph_def = copy.copy(graph_def)
+        for node in graph_def.node:
+            node.ClearField("device")
+    with graph.as_default():
+        with graph.name_scope(scope) if scope else contextlib.nullcontext():
+            full = graph.get_name_scope()
+        prefix = full and f"{full}/"
+        ops = meta_graph.meta_info_def.stripped_op_list
+        import_graph_def(graph_def, input_map, name=prefix, producer_op_list=ops)
+        variables: dict[str, Variable] = {}
+
+        def variable(serialized: bytes) -> Variable:
+            proto = _protos.VariableDef.FromString(serialized)
+            if proto.HasField("save_slice_info_def"):
+                proto.save_slice_info_def.full_name = prefix + proto.save_slice_info_def.full_name
+            return variables.setdefault(proto.variable_name, Variable.from_proto(proto, full))
+
+        for key, collection in sorted(meta_graph.collection_def.items()):
+            kind = collection.WhichOneof("kind")
+            if kind is None or (prefix and key in _OPAQUE_KEYS):
+                continue
+            items = list(getattr(collection, kind).value)
+            if kind == "node_list":
+                items = [graph.as_graph_element(prefix + name) for name in items]
+            elif kind == "bytes_list" and key in _VARIABLE_KEYS:
+                items = list(map(variable, items))
+            graph.get_collection_ref(key).extend(items)
+    return prefix

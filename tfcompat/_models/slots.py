@@ -1,0 +1,149 @@
+"""Which variable of a graph each key of a checkpoint belongs to, and moving values between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from tfcompat import errors
+from tfcompat._graph import library
+from tfcompat._graph.executor import needed
+from tfcompat._graph.inference import static_value
+from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.registry import Cell
+from tfcompat._graph.session import Session
+from tfcompat._models.bundle import Checkpoint
+from tfcompat._models.bundle_writer import Piece
+from tfcompat._models.checkpoints import read_tensor
+from tfcompat._models.slices import Slice
+from tfcompat._ops.variables import Variable
+from tfcompat._values import arrays
+from tfcompat._values.dtypes import DType
+from tfcompat._values.shape import TensorShape
+from tfcompat._values.tensor import EagerTensor, Tensor
+from tfcompat.plugin import Array
+
+VARIABLE_OPS = ("VarHandleOp", "VariableV2", "Variable")
+
+
+class Slot(NamedTuple):
+    """A variable, and its place in a checkpoint."""
+
+    key: str
+    where: Slice | None
+    handle: Tensor
+    dtype: DType
+    shape: TensorShape
+    converts: bool = False
+    """Whether the stored tensor is cast or reshaped on its way in."""
+
+
+def slot_of(variable: Variable | Tensor, key: str | None = None) -> Slot:
+    """The slot of a variable, or of its node's output. By default the key is its name."""
+    if isinstance(variable, SymbolicTensor) and variable.op.type in VARIABLE_OPS:
+        attrs = variable.op._attrs
+        return Slot(key or variable.op.name, None, variable, attrs["dtype"], attrs["shape"])
+    if not isinstance(variable, Variable):
+        raise TypeError(f"A Saver saves variables, not {variable!r}.")
+    name, where = variable.name.removesuffix(":0"), None
+    if info := variable._slice:
+        extents = tuple(zip(info.var_offset, info.var_shape, strict=True))
+        name, where = info.full_name, Slice(tuple(info.full_shape), extents)
+    return Slot(key or name, where, variable._handle, variable.dtype.base_dtype, variable.shape)
+
+
+def _source(tensor: SymbolicTensor, outer: Mapping[int, SymbolicTensor]) -> SymbolicTensor:
+    """A tensor without its Identities, and in the calling graph if it is a function's argument."""
+    while tensor.op.type == "Identity":
+        tensor = tensor.op.inputs[0]
+    return outer.get(id(tensor), tensor)
+
+
+class Restored(NamedTuple):
+    """What a graph's restore op does."""
+
+    slots: list[Slot]
+    other_keys: list[str]
+    """Keys that go to something other than a variable, such as a mutable table."""
+
+
+def trace_restore(restore: Operation) -> Restored:
+    """Follow each output of a RestoreV2 to the variable that it is assigned to."""
+    found: list[Slot] = []
+    keys: dict[int, tuple[str, Slice | None]] = {}
+    used: set[int] = set()
+    called: set[str] = set()
+    pending: list[tuple[list[Operation], dict[int, SymbolicTensor]]] = [(needed([], [restore]), {})]
+    for ops, outer in pending:  # It grows with each call, and keeps the tensors' ids in use.
+        for op in ops:
+            if op.type == "RestoreV2":
+                names, specs = (static_value(_source(each, outer)) for each in op.inputs[1:])
+                if names is None or specs is None:
+                    message = "The saver computes its tensors' names, which must be constants."
+                    raise errors.UnimplementedError(None, op, message)
+                for tensor, name, spec in zip(op.outputs, names.flat, specs.flat, strict=True):
+                    key = name.decode(errors="surrogateescape")
+                    keys[id(tensor)] = key, Slice.from_text(spec.decode())
+            elif op.type in library.CALLS and op._attrs["f"].name not in called:
+                called.add(op._attrs["f"].name)
+                body = library.body_of(op)
+                given = zip(body.inputs, op.inputs, strict=True)
+                passed = {id(argument): _source(value, outer) for argument, value in given}
+                pending.append((body.graph.get_operations(), passed))
+            elif op.type in ("Assign", "AssignVariableOp"):
+                handle, value = (_source(each, outer) for each in op.inputs)
+                converts = False
+                while value.op.type in ("Cast", "Reshape"):
+                    value, converts = _source(value.op.inputs[0], outer), True
+                if id(value) in keys and handle.op.type in VARIABLE_OPS:
+                    key, where = keys[id(value)]
+                    found.append(slot_of(handle, key)._replace(where=where, converts=converts))
+                    used.add(id(value))
+    others = [key for tensor, (key, _) in keys.items() if tensor not in used]
+    return Restored(found, [key for key in others if not key.startswith("_CHECKPOINTABLE_")])
+
+
+def cell_of(session: Session | None, handle: Tensor) -> Cell:
+    """Where a variable's value is kept."""
+    if isinstance(handle, EagerTensor):
+        cell: Cell = handle._array.item()
+        return cell
+    if not isinstance(session, Session):
+        raise TypeError(f"`sess` must be a Session, not {session!r}.")
+    if session._closed:
+        raise RuntimeError("Attempted to use a closed Session.")
+    op = session.graph.as_graph_element(handle).op
+    return session._cells.setdefault(op, session.graph._captured.get(op) or Cell(op.name))
+
+
+def snapshot(session: Session | None, slots: Iterable[Slot]) -> list[Piece]:
+    """The variables' values now. An assignment replaces a value, so these need no copy."""
+    return [Piece(s.key, cell_of(session, s.handle).read(), s.dtype, s.where) for s in slots]
+
+
+def stored_values(checkpoint: Checkpoint, slots: Iterable[Slot]) -> Iterator[Array]:
+    """Each slot's value, checked against its variable."""
+    key = None
+    for slot in slots:
+        if slot.key != key:  # The slices of one tensor are listed together.
+            key, whole = slot.key, read_tensor(checkpoint, slot.key)
+        dtype, array = checkpoint._entries[slot.key].dtype, whole
+        if slot.where and slot.where.full_shape == whole.shape and slot.where.fits():
+            array = slot.where.of(whole).copy()
+        if slot.converts and slot.shape.num_elements() == array.size:
+            array, dtype = arrays.cast(array, slot.dtype).reshape(slot.shape.as_list()), slot.dtype
+        if dtype is not slot.dtype or not slot.shape.is_compatible_with(array.shape):
+            raise errors.InvalidArgumentError(
+                None,
+                None,
+                f"Cannot restore {slot.key!r}: the checkpoint holds {dtype.name} of shape "
+                f"{array.shape}, and the variable is {slot.dtype.name} of shape {slot.shape}.",
+            )
+        yield array
+
+
+def restore(session: Session | None, slots: list[Slot], checkpoint: Checkpoint) -> None:
+    """Assign every variable, or else none."""
+    cells = [cell_of(session, slot.handle) for slot in slots]
+    for cell, value in zip(cells, list(stored_values(checkpoint, slots)), strict=True):
+        cell.value = value

@@ -1,0 +1,9 @@
+"""Runs Lite models. It needs the extra `lite` once an interpreter is made."""
+
+from tfcompat import _namespace
+from tfcompat._lite.interpreter import Interpreter
+from tfcompat.lite import experimental
+
+__all__ = ["Interpreter", "experimental"]
+
+_namespace.install(__name__)

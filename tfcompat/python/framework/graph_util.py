@@ -1,0 +1,8 @@
+"""Cuts and freezes GraphDefs."""
+
+from tfcompat import _namespace
+from tfcompat._models.freezing import convert_variables_to_constants, extract_sub_graph
+
+__all__ = ["convert_variables_to_constants", "extract_sub_graph"]
+
+_namespace.install(__name__)

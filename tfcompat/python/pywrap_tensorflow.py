@@ -1,0 +1,8 @@
+"""TensorFlow 1's home of the checkpoint reader."""
+
+from tfcompat import _namespace
+from tfcompat._models.checkpoints import CheckpointReader, NewCheckpointReader
+
+__all__ = ["CheckpointReader", "NewCheckpointReader"]
+
+_namespace.install(__name__)

@@ -1,0 +1,5 @@
+"""SavedModels."""
+
+from tfcompat import _namespace
+
+_namespace.install(__name__)

@@ -1,0 +1,4 @@
+"""Another path to `tf.compat.v1.saved_model.tag_constants`."""
+
+from tfcompat.saved_model.tag_constants import *  # noqa: F403
+from tfcompat.saved_model.tag_constants import __all__ as __all__
