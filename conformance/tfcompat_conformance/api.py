@@ -155,7 +155,7 @@ def form(value: Any, *, method: bool = False, keywords_only: bool = False) -> st
     return UNKNOWN if parts == ["*args", "**kwargs"] else f"({', '.join(parts)})"
 
 
-def _our_form(offered: dict[str, Any], path: str) -> str:
+def our_form(offered: dict[str, Any], path: str) -> str:
     parent, _, name = path.rpartition(".")
     owner = offered.get(parent)
     method = inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, name))
@@ -181,7 +181,7 @@ def mismatches(snapshot: dict[str, Entry]) -> dict[str, str]:
         entry = snapshot.get(path) or snapshot.get(without_v1(path))
         if entry is None or entry.origin == "ours":
             continue
-        ours = _our_form(offered, path) if path in offered else "nothing"
+        ours = our_form(offered, path) if path in offered else "nothing"
         if not agrees(ours, entry.form) or ours == "nothing":
             found[path] = f"{path}: got {ours}, wanted {entry.form}"
     return {path: text for path, text in found.items() if not _repeats(path, found, snapshot)}

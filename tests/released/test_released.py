@@ -1,0 +1,114 @@
+"""What a release offered keeps working, and what it wrote keeps opening.
+
+Each folder here is one release. To add one, run this file with the new folder as its argument.
+A folder is never written again.
+"""
+
+import sys
+from pathlib import Path
+
+import click
+import numpy as np
+import pytest
+
+import tfcompat as tf
+from tfcompat import _cli
+from tfcompat_conformance import api
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/api.tsv"))
+MATRIX = np.arange(6, dtype=np.float32).reshape(2, 3)
+WORDS = [b"", "é".encode(), b"\xff\0"]
+FEATURES = {"id": tf.io.FixedLenFeature([], tf.int64), "word": tf.io.FixedLenFeature([], tf.string)}
+COMPRESSIONS = ["", "GZIP", "ZLIB"]
+
+for_releases = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+def public_api():
+    """Each public name's form, with the plugin contract and the command line's options."""
+    offered = {**dict(api.walk()), **dict(api.walk(tf.plugin, "plugin"))}
+    forms = {path: api.our_form(offered, path) for path in offered}
+    context = click.Context(_cli.main)
+    for name in _cli.main.list_commands(context):
+        command = _cli.main.get_command(context, name)
+        forms |= {f"tfcompat {name} {flag}": "flag" for p in command.params for flag in p.opts}
+    return forms
+
+
+def write(folder):
+    folder.mkdir()
+    forms = public_api()
+    rows = [
+        (p, f)
+        for p, f in forms.items()
+        if p == api.without_v1(p) or f != forms.get(api.without_v1(p))
+    ]
+    (folder / "api.tsv").write_text("".join(f"{p}\t{f}\n" for p, f in rows), encoding="utf-8")
+    tf.io.write_file(folder / "matrix.tensor", tf.io.serialize_tensor(MATRIX))
+    for compression in COMPRESSIONS:
+        with tf.io.TFRecordWriter(
+            folder / f"examples{compression}.tfrecord", compression
+        ) as writer:
+            for number, word in enumerate(WORDS):
+                example = tf.train.Example()
+                example.features.feature["id"].int64_list.value.append(number)
+                example.features.feature["word"].bytes_list.value.append(word)
+                writer.write(example.SerializeToString(deterministic=True))
+    values = {"matrix": MATRIX, "words": WORDS, "half": tf.constant(1.5, tf.bfloat16)}
+    tf.train.write_checkpoint(folder / "weights", values)
+    with tf.summary.create_file_writer(str(folder / "log")).as_default():
+        tf.summary.scalar("loss", 0.25, step=3)
+        tf.summary.flush()
+    next((folder / "log").iterdir()).rename(folder / "events")
+    (folder / "log").rmdir()
+    with tf.Session(graph=tf.Graph()) as session:
+        x, scale = tf.placeholder(tf.float32, []), tf.Variable(MATRIX, name="scale")
+        session.run(scale.initializer)
+        tf.saved_model.simple_save(session, folder / "model", {"x": x}, {"y": x * scale})
+
+
+def test_there_is_a_release():
+    assert RELEASES
+
+
+@for_releases
+def test_every_name_keeps_its_signature(release):
+    now = public_api()
+    then = dict(line.split("\t") for line in (release / "api.tsv").read_text("utf-8").splitlines())
+    assert not then.keys() - now.keys()
+    assert not {
+        path: (form, now[path]) for path, form in then.items() if not api.agrees(now[path], form)
+    }
+
+
+@for_releases
+def test_tensors_and_checkpoints_open(release):
+    tensor = tf.io.parse_tensor(tf.io.read_file(release / "matrix.tensor"), tf.float32)
+    reader = tf.train.load_checkpoint(release / "weights")
+    assert np.array_equal(tensor, MATRIX) and np.array_equal(reader.get_tensor("matrix"), MATRIX)
+    assert (reader.get_tensor("words").tolist(), float(reader.get_tensor("half"))) == (WORDS, 1.5)
+
+
+@for_releases
+@pytest.mark.parametrize("compression", COMPRESSIONS)
+def test_records_open(release, compression):
+    records = tf.data.TFRecordDataset(release / f"examples{compression}.tfrecord", compression)
+    parsed = tf.io.parse_example(list(records.as_numpy_iterator()), FEATURES)
+    assert (parsed["id"].numpy().tolist(), parsed["word"].numpy().tolist()) == ([0, 1, 2], WORDS)
+
+
+@for_releases
+def test_events_open(release):
+    *_, event = tf.compat.v1.train.summary_iterator(release / "events")
+    (value,) = event.summary.value
+    assert (event.step, value.tag, tf.make_ndarray(value.tensor)) == (3, "loss", 0.25)
+
+
+@for_releases
+def test_a_saved_model_opens_and_runs(release):
+    signature = tf.saved_model.load(release / "model").signatures["serving_default"]
+    assert np.array_equal(signature(x=2.0)["y"], 2 * MATRIX)
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))
