@@ -7,6 +7,7 @@ import functools
 import itertools
 import math
 import os
+import weakref
 from collections.abc import Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
@@ -26,6 +27,7 @@ from tfcompat.plugin import Array
 VERSION = 1
 OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
 _FEW_SLICES = 64  # For more, one pass over the index costs less than a search for each.
+_OPEN_SHARDS = 16
 PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
 
 
@@ -115,6 +117,7 @@ class Checkpoint(Mapping[str, Array]):
         self._base = prefix if not prefix or system.is_url(prefix) else os.path.abspath(prefix)
         self._index_path = f"{self._base}.index"
         self._listed: dict[bytes, bytes] | None = None if prefix else {}
+        self._descriptors: dict[int, int] = {}
         if not prefix:
             return
         with self._reading(self._index_path):
@@ -127,6 +130,7 @@ class Checkpoint(Mapping[str, Array]):
                 raise Damaged("its header asks for a version of the format other than 1")
         self._shard_count: int = header.num_shards
         self._order = ">" if header.endianness == header.BIG else "<"
+        self._direct = self._order == "<" and hasattr(os, "preadv") and not system.is_url(prefix)
 
     @contextlib.contextmanager
     def _reading(self, path: str, name: str = "") -> Iterator[None]:
@@ -183,6 +187,8 @@ class Checkpoint(Mapping[str, Array]):
         entry = self._find(name)
         if entry is None:
             raise KeyError(name)
+        if self._direct and (array := self._read_small(entry)) is not None:
+            return array
         if not entry.dtype.is_numpy_compatible:
             message = f"{name!r} is a {entry.dtype.name} tensor, which has no NumPy form."
             raise errors.UnimplementedError(None, None, message)
@@ -205,6 +211,32 @@ class Checkpoint(Mapping[str, Array]):
             else:
                 target[...] = self._read(name, part, np.empty(part.shape, array.dtype))
         return array
+
+    def _read_small(self, entry: _Entry) -> Array | None:
+        """A small, sound tensor of numbers, in one system call. None leaves it to the full path."""
+        dtype, shape, proto = entry
+        size, shard = proto.size, proto.shard_id
+        plain = 0 < size <= PIECE_BYTES and len(shape) <= limits._current.rank and not proto.slices
+        if not plain or size != math.prod(shape) * dtype._size:
+            return None
+        try:
+            descriptor = self._descriptors.get(shard)
+            if descriptor is None:
+                if len(self._descriptors) >= _OPEN_SHARDS:
+                    return None
+                path = shard_path(str(self._base), shard, self._shard_count)
+                descriptor = self._descriptors[shard] = os.open(path, os.O_RDONLY)
+                weakref.finalize(self, os.close, descriptor)
+            data = bytearray(size)
+            count = os.preadv(descriptor, [data], proto.offset)
+        except OSError:
+            return None
+        if count != size or table.mask(kernels().crc32c(data, 0)) != proto.crc32c:
+            return None
+        return np.ndarray(shape, dtype._numpy, data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Checkpoint, (self._base,)  # A copy must open its own files.
 
     def _object_graph(self) -> _protos.TrackableObjectGraph:
         """Which object each key belongs to. It is empty unless TensorFlow 2 wrote it."""

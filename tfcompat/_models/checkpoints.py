@@ -116,7 +116,7 @@ def _as_name(name: str | bytes) -> str:
 
 
 class CheckpointReader:
-    """Reads a checkpoint's variables one at a time. It holds no file open, and is thread-safe."""
+    """Reads a checkpoint's variables one at a time. Threads may share it."""
 
     def __init__(self, filepattern: Any) -> None:
         self._checkpoint = Checkpoint(find_prefix(filepattern))
