@@ -14,9 +14,10 @@ from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.importer import import_graph_def
+from tfcompat._graph.inference import get_static_value
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.scopes import control_dependencies, device, name_scope
-from tfcompat._ops.control import Assert, cond, group, no_op
+from tfcompat._ops.control import Assert, assert_equal, cond, group, no_op
 from tfcompat._ops.creation import fill, ones, ones_like, range, zeros, zeros_like
 from tfcompat._ops.elementwise import (
     abs,
@@ -51,8 +52,19 @@ from tfcompat._ops.elementwise import truediv as divide
 from tfcompat._ops.expansion import broadcast_to, one_hot, repeat, sequence_mask
 from tfcompat._ops.functions import function, numpy_function, py_function
 from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
-from tfcompat._ops.joining import concat, pad, reverse, split, stack, tile, transpose, unstack
+from tfcompat._ops.joining import (
+    concat,
+    map_fn,
+    pad,
+    reverse,
+    split,
+    stack,
+    tile,
+    transpose,
+    unstack,
+)
 from tfcompat._ops.layout import Linearized, linearized
+from tfcompat._ops.printing import print
 from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
 from tfcompat._ops.raw_bytes import bitcast
 from tfcompat._ops.reductions import (
@@ -139,6 +151,7 @@ __all__ = [
     "argmin",
     "as_dtype",
     "as_string",
+    "assert_equal",
     "bfloat16",
     "bitcast",
     "bool",
@@ -172,6 +185,7 @@ __all__ = [
     "gather",
     "gather_nd",
     "get_logger",
+    "get_static_value",
     "greater",
     "greater_equal",
     "group",
@@ -192,6 +206,7 @@ __all__ = [
     "logical_or",
     "make_ndarray",
     "make_tensor_proto",
+    "map_fn",
     "maximum",
     "minimum",
     "multiply",
@@ -207,6 +222,7 @@ __all__ = [
     "ones_like",
     "pad",
     "pow",
+    "print",
     "py_function",
     "qint8",
     "qint16",

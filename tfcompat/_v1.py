@@ -42,6 +42,8 @@ from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
 from tfcompat._ops.strings import decode_base64, encode_base64, regex_replace
 from tfcompat._ops.strings import join as string_join
 from tfcompat._ops.strings import strip as string_strip
+from tfcompat._ops.strings_v1 import to_number as string_to_number
+from tfcompat._ops.v1_arguments import to_float, to_int32, to_int64
 from tfcompat._ops.variable_scopes import (
     AUTO_REUSE,
     get_variable,
@@ -72,9 +74,11 @@ from tfcompat._records.parsing import parse_single_example_v1 as parse_single_ex
 from tfcompat._records.parsing import parse_single_sequence_example
 from tfcompat._runtime import disable_v2_behavior, enable_v2_behavior
 from tfcompat._values.shape import Dimension, dimension_value
+from tfcompat.version import VERSION
 
 __all__ = [
     "AUTO_REUSE",
+    "VERSION",
     "AttrValue",
     "ConfigProto",
     "Dimension",
@@ -151,7 +155,11 @@ __all__ = [
     "sparse_tensor_to_dense",
     "string_join",
     "string_strip",
+    "string_to_number",
     "tables_initializer",
+    "to_float",
+    "to_int32",
+    "to_int64",
     "trainable_variables",
     "variable_scope",
     "variables_initializer",

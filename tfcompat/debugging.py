@@ -1,8 +1,8 @@
 """Checks that run with a graph."""
 
 from tfcompat import _namespace
-from tfcompat._ops.control import Assert
+from tfcompat._ops.control import Assert, assert_equal
 
-__all__ = ["Assert"]
+__all__ = ["Assert", "assert_equal"]
 
 _namespace.install(__name__)

@@ -23,7 +23,9 @@ from tfcompat._ops.images import (
     random_flip_left_right,
     random_flip_up_down,
     resize_with_crop_or_pad,
+    resize_with_pad,
     rgb_to_grayscale,
+    rot90,
 )
 from tfcompat._ops.images import resize_with_crop_or_pad as resize_image_with_crop_or_pad
 from tfcompat._ops.resizing import ResizeMethod, resize
@@ -53,7 +55,9 @@ __all__ = [
     "resize_image_with_crop_or_pad",
     "resize_images",
     "resize_with_crop_or_pad",
+    "resize_with_pad",
     "rgb_to_grayscale",
+    "rot90",
 ]
 
 _namespace.install(__name__)

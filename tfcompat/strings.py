@@ -1,6 +1,7 @@
 """Ops on strings."""
 
 from tfcompat import _namespace
+from tfcompat._ops.printing import format
 from tfcompat._ops.strings import (
     as_string,
     join,
@@ -18,6 +19,7 @@ from tfcompat._ops.strings import (
 
 __all__ = [
     "as_string",
+    "format",
     "join",
     "length",
     "lower",

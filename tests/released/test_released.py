@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 import numpy as np
 import pytest
+from tfcompat_conformance import api
 
 import tfcompat as tf
 from tfcompat import _cli
-from tfcompat_conformance import api
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/api.tsv"))
 MATRIX = np.arange(6, dtype=np.float32).reshape(2, 3)

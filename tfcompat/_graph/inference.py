@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from tfcompat import errors
 from tfcompat._graph import registry
 from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._values import dtypes
+from tfcompat._values import arrays, dtypes
 from tfcompat._values.shape import MAX_RANK, TensorShape, unknown_shape
+from tfcompat._values.specs import is_tensor
 from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat.plugin import Array
 
@@ -105,3 +108,16 @@ def infer(op: Operation) -> None:
         ) from None
     if len(op.outputs) == 1 and op.inputs and _is_index(op.outputs[0]) and _is_small(op.outputs[0]):
         op.outputs[0]._folded = _fold(op, definition)
+
+
+def get_static_value(tensor: Any, partial: bool = False) -> Any:
+    """Return a tensor's value if it is known without running a graph, and otherwise None.
+
+    With `partial`, a small integer tensor that is partly known has None for the rest.
+    """
+    if not isinstance(tensor, Tensor):
+        return None if is_tensor(tensor) else tensor
+    value = static_value(tensor)
+    if value is None and partial:
+        value = partial_value(tensor)
+    return None if value is None else arrays.export(value)

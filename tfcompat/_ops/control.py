@@ -10,6 +10,7 @@ from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._ops import elementwise, reductions
 from tfcompat._values import nest, text
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
@@ -78,3 +79,29 @@ def cond_v1(
     if strict:
         return cond(pred, lambda: [first()], lambda: [second()], name)
     return cond(pred, first, second, name)
+
+
+def assert_equal(
+    x: Any,
+    y: Any,
+    message: str | None = None,
+    summarize: int | None = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Fail with InvalidArgumentError, showing both, unless `x` and `y` are equal throughout."""
+    return assert_equal_v1(x, y, None, summarize, message, name)
+
+
+def assert_equal_v1(
+    x: Any,
+    y: Any,
+    data: Any = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Like `tf.debugging.assert_equal`, but it can show other `data`."""
+    with name_scope_v1(name, "assert_equal", [x, y]):
+        shown = ["Condition x == y did not hold:", x, y] if data is None else list(data)
+        condition = reductions.reduce_all(elementwise.equal(x, y))
+        return Assert(condition, [message, *shown] if message else shown, summarize)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import indexing, joining, random, reductions, shapes
+from tfcompat._ops import indexing, joining, random, reductions, resizing, shapes
 from tfcompat._ops.elementwise import cast, clip_by_value, maximum, minimum, sqrt, square
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
@@ -185,3 +186,30 @@ def per_image_standardization(image: Any) -> Any:
     centred = image - reductions.reduce_mean(image, axes, True)
     pixels = cast(reductions.reduce_prod(shapes.shape(image)[-3:]), dtypes.float32)
     return centred / sqrt(maximum(reductions.reduce_mean(square(centred), axes, True), 1 / pixels))
+
+
+def rot90(image: Any, k: int = 1, name: str | None = None) -> Tensor:
+    """Turn counter-clockwise by `k` right angles."""
+    with name_scope_v1(name, "rot90", [image]):
+        turned = _image(image)
+        axes = [0, 2, 1, 3] if turned.shape.rank == 4 else [1, 0, 2]
+        for _ in range(operator.index(k) % 4):
+            turned = joining.transpose(flip_left_right(turned), axes)
+        return turned
+
+
+def resize_with_pad(
+    image: Any,
+    target_height: Any,
+    target_width: Any,
+    method: str = "bilinear",
+    antialias: bool = False,
+) -> Tensor:
+    """Resize to fit the target size without distortion, and pad evenly to fill it."""
+    image = _image(image)
+    size = cast(shapes.shape(image)[-3:-1], dtypes.float32)
+    target = cast(joining.stack([target_height, target_width]), dtypes.float32)
+    fitted = size / reductions.reduce_max(size / target)
+    margins = cast(maximum((target - fitted) / 2, 0), dtypes.int32)
+    resized = resizing.resize(image, cast(fitted, dtypes.int32), method, antialias=antialias)
+    return pad_to_bounding_box(resized, margins[0], margins[1], target_height, target_width)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.registry import define
-from tfcompat._ops import creation, indexing, joining, reductions, shapes
+from tfcompat._ops import creation, elementwise, indexing, joining, reductions, shapes
 from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
@@ -141,3 +141,15 @@ def _select(condition: Array, t: Array, e: Array) -> Array:
     if t.shape != e.shape or condition.shape not in (t.shape, t.shape[:1], ()):
         raise ValueError(f"The shapes {condition.shape}, {t.shape} and {e.shape} do not agree")
     return np.where(condition.reshape(condition.shape + (1,) * (t.ndim - condition.ndim)), t, e)
+
+
+def to_float(x: Any, name: str = "ToFloat") -> Any:
+    return elementwise.cast(x, dtypes.float32, name)
+
+
+def to_int32(x: Any, name: str = "ToInt32") -> Any:
+    return elementwise.cast(x, dtypes.int32, name)
+
+
+def to_int64(x: Any, name: str = "ToInt64") -> Any:
+    return elementwise.cast(x, dtypes.int64, name)

@@ -7,6 +7,7 @@ from tfcompat._graph.constants import constant_v1 as constant
 from tfcompat._graph.constants import convert_to_tensor_v1 as convert_to_tensor
 from tfcompat._graph.scopes import device_v1 as device
 from tfcompat._graph.scopes import name_scope_v1 as name_scope
+from tfcompat._ops.control import assert_equal_v1 as assert_equal
 from tfcompat._ops.control import cond_v1 as cond
 from tfcompat._ops.indexing import where as where_v2
 from tfcompat._ops.shapes import shape_v1 as shape
@@ -43,6 +44,7 @@ __all__ = [
     "__version__",
     "argmax",
     "argmin",
+    "assert_equal",
     "boolean_mask",
     "cond",
     "constant",
