@@ -9,8 +9,9 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -60,3 +61,12 @@ def _describe(name: str) -> str:
     if value == getattr(_CEILINGS, name):
         return f"the limit {name}={value}."
     return f"the limit {name}={value}. If the input is trusted, call tf.limits.update({name}=...)."
+
+
+def _check_fill(action: str, shape: Sequence[int], given_bytes: int, item_bytes: int) -> None:
+    """Refuse to make an array of `shape` from so few bytes. `action` starts the message."""
+    sizes = list(map(int, shape))
+    gained = math.prod(sizes) * item_bytes - given_bytes
+    if gained > _current.fill_bytes:
+        limit = _describe("fill_bytes")
+        raise ValueError(f"{action} to the shape {sizes} would add {gained} bytes, over {limit}")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat import errors
+from tfcompat import errors, limits
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Column, Cursor, Row, Stream
 from tfcompat._data.nodes import (
@@ -194,7 +194,13 @@ def _padded(column: Column, wanted: Array, padding: Array) -> Array:
             f"Cannot pad elements of up to {largest.tolist()} to the smaller {sizes.tolist()}."
         )
         raise errors.DataLossError(None, None, message)
-    batch = np.empty([len(column), *sizes], padding.dtype)
+    shape, width = [len(column), *sizes.tolist()], padding.itemsize
+    if math.prod(shape) * width > limits.get().fill_bytes:
+        try:
+            limits._check_fill("Padding the batch", shape, sum(a.nbytes for a in column), width)
+        except ValueError as error:
+            raise invalid(str(error)) from None
+    batch = np.empty(shape, padding.dtype)
     batch[...] = padding
     if not isinstance(column, list):
         batch[tuple(map(slice, column.shape))] = column

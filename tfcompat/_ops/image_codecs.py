@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat import errors
+from tfcompat import errors, limits
 from tfcompat._graph.apply import apply
 from tfcompat._graph.registry import define
 from tfcompat._ops import rules
@@ -84,10 +84,14 @@ def _decode(
             raise errors.UnimplementedError(
                 None, None, "Pillow keeps only 8 of the 16 bits of a PNG with colour or alpha."
             )
-        if not (frames and image.format == "GIF"):
-            return _pixels(image, channels, wide)
-        count = image.n_frames
-        return np.stack([image.seek(at) or _pixels(image, channels, wide) for at in range(count)])
+        animated = frames and image.format == "GIF"
+        count, decoded = image.n_frames if animated else 1, []
+        for at in range(count):
+            image.seek(at)  # A frame may enlarge the canvas.
+            shape = [count, image.height, image.width, channels][not animated :]
+            limits._check_fill("Decoding the image", shape, len(data), 1 + wide)
+            decoded.append(_pixels(image, channels, wide))
+        return np.stack(decoded) if animated else decoded[0]
     except pillow.UnidentifiedImageError:
         raise ValueError(
             f"Unknown image file format: expected one of {', '.join(_FORMATS)}, but the "

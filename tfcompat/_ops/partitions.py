@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat import errors
+from tfcompat import errors, limits
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.inference import static_value, value_as_shape
 from tfcompat._graph.registry import define
@@ -102,6 +102,7 @@ def _to_tensor(
     sizes = _bounds(splits, values)
     if shape.ndim:
         sizes = [own if size < 0 else size for size, own in zip(shape.tolist(), sizes, strict=True)]
+    limits._check_fill("Padding the ragged tensor", sizes, values.nbytes, values.itemsize)
     dense = np.broadcast_to(default, sizes).copy()
     coordinates = _coordinates(splits, len(values))
     kept = np.all([each < size for each, size in zip(coordinates, sizes, strict=False)], axis=0)

@@ -12,31 +12,32 @@ from tfcompat._graph import constants
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._ops.ragged_value import RaggedTensorValue
-from tfcompat._values import conversion, dtypes
+from tfcompat._values import conversion, dtypes, nested_lists
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 _ROWS = (list, tuple, np.ndarray)
 
 
-def _depth(pylist: Any) -> int:
-    """How many levels of lists there are above the scalars."""
-    depth, level = 0, [pylist]
+def _depth(pylist: Any) -> tuple[int, bool]:
+    """How many levels of lists there are above the scalars, and whether any comes twice."""
+    depth, level, shares_rows = 0, [pylist], False
     while True:
         # A row that is met twice need only be followed once, which also bounds cyclic lists.
         types = set(map(type, level))
         if not any(issubclass(cls, _ROWS) for cls in types):
-            return depth
+            return depth, shares_rows
         rows = {
             id(row): row
             for row in level
             if isinstance(row, _ROWS) and getattr(row, "shape", None) != ()
         }
         if not rows:
-            return depth
+            return depth, shares_rows
         if not all(issubclass(cls, _ROWS) for cls in types):
             raise ValueError("All scalar values in `pylist` must have the same nesting depth.")
         depth += 1
+        shares_rows |= len(rows) < len(level)
         if depth > limits.get().rank:
             raise ValueError(
                 "`pylist` contains itself, or is nested deeper than " + limits._describe("rank")
@@ -50,7 +51,9 @@ def _take_apart(
     """The flat values as Python values, the row splits of each level, and the values' shape."""
     if isinstance(pylist, RaggedTensor | Tensor):
         raise TypeError("`pylist` may not be a tensor.")
-    depth = _depth(pylist)
+    depth, shares_rows = _depth(pylist)
+    if shares_rows:
+        nested_lists.refuse_repeated_rows(pylist)
     if ragged_rank is None:
         ragged_rank = max(depth - 1 - len(inner_shape or ()), 0)
     if ragged_rank < 0 or (ragged_rank and not depth):

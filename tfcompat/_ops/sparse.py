@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfcompat import limits
 from tfcompat._graph import context
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import convert_to_tensor
@@ -183,6 +184,7 @@ def _to_dense(
             f"indices[{row}] = {indices[row].tolist()} is repeated or out of order; "
             "tf.sparse.reorder sorts them"
         )
+    limits._check_fill("Filling the sparse tensor", shape.tolist(), values.nbytes, values.itemsize)
     dense = creation._fill(shape, default)
     dense.reshape(-1)[positions] = values
     return dense

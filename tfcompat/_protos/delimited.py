@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from tfcompat import errors
+from tfcompat import errors, limits
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -56,6 +56,9 @@ def parse_delimited(message_type: type[_M], stream: _Readable) -> _M | None:
     size = _read_length(stream)
     if size is None:
         return None
+    if size > limits.get().record_bytes:
+        limit = limits._describe("record_bytes")
+        raise _data_loss(f"The next message declares {size} bytes, over {limit}")
     chunks = []
     received = 0
     while received < size:

@@ -18,7 +18,8 @@ from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
-_PLAIN = frozenset([list, tuple])
+_ROWS = (list, tuple)
+_PLAIN = frozenset(_ROWS)
 _KINDS: dict[type, str] = {bool: "b", int: "i", float: "f", complex: "c", str: "S", bytes: "S"}
 _RAGGED = "Can't convert non-rectangular Python sequence to Tensor. See tf.ragged.constant."
 
@@ -100,9 +101,29 @@ def types_in(items: Sequence[Any]) -> set[type]:
     return set(map(type, items))
 
 
+def refuse_repeated_rows(value: Any) -> None:
+    """Lists that share their rows can be tiny, yet stand for more than memory holds."""
+    rows, times, gained = {id(value): value}, {id(value): 1}, 0
+    for _ in range(limits.get().rank):
+        gained += sum(8 * (times[key] - 1) * len(row) for key, row in rows.items())
+        if gained > limits.get().fill_bytes:
+            raise ValueError(
+                f"The sequence holds the same rows many times. Repeating them would add {gained} "
+                f"bytes or more, over {limits._describe('fill_bytes')}"
+            )
+        above, rows, times = [(row, times[key]) for key, row in rows.items()], {}, {}
+        for row, count in above:
+            if isinstance(row, _ROWS) and any(issubclass(cls, _ROWS) for cls in types_in(row)):
+                for item in filter(lambda item: isinstance(item, _ROWS), row):
+                    rows[id(item)], times[id(item)] = item, times.get(id(item), 0) + count
+        if not rows:
+            return
+
+
 def _outer_shape(value: Any) -> list[int]:
     """The lengths met on the way to the first leaf."""
     shape: list[int] = []
+    whole = value
     while type(value) in _PLAIN or _is_sequence(type(value)):
         if len(shape) == limits.get().rank:
             raise ValueError(
@@ -110,9 +131,10 @@ def _outer_shape(value: Any) -> list[int]:
             )
         shape.append(len(value))
         value = value[0] if shape[-1] else None
-    if math.prod(shape) > 1 << 24:
-        # Sequences that share their rows can be tiny, yet stand for more than memory holds.
-        np.empty(shape, np.int64)
+    count = math.prod(filter(None, shape))
+    if shape and 8 * count > limits.get().fill_bytes:
+        refuse_repeated_rows(whole)
+        np.empty(count, np.int64)  # A lazy sequence, such as a range, fails now if it must.
     return shape
 
 
