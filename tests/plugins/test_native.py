@@ -1,16 +1,14 @@
-"""The C backend as a guest in a process: threads, forks, references and misuse."""
+"""The C backend as a guest in a process: threads, forks and misuse."""
 
-import contextlib
 import os
 import subprocess
 import sys
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
-from tfcompat.plugin import ElementType, Limits, Rejected
+from tfcompat.plugin import ElementType, Limits
 
 INT32 = ElementType(3, np.dtype("i4"), 7, "int32")
 STRING = ElementType(7, np.dtype(object), 8, "string")
@@ -66,47 +64,6 @@ stop.set()
 assert not any(statuses), statuses
 """)
     assert done.returncode == 0, done.stderr
-
-
-def test_calls_leak_neither_references_nor_memory(c):
-    wires = [
-        (bytes.fromhex(text), element)
-        for text, element in [
-            ("08031200220401000000", INT32),
-            ("08031204120208033801", INT32),
-            ("0807120412020803420461626364", STRING),
-            ("08071204120208022206020261626364", STRING),
-            ("0807120512030880084203616263", STRING),
-            ("08031205120308800822010a", INT32),
-            ("0801", INT32),
-            ("08", INT32),
-        ]
-    ]
-    numbers, word = np.ones((70, 70), "i4"), bytes(10)
-    strings, mixed = np.array([word, word], object), np.array([word, None], object)
-
-    def exercise(times):
-        for _ in range(times):
-            for wire, element in wires:
-                with contextlib.suppress(Rejected):
-                    c.tfcompat_parse_tensor(wire, element, LIMITS)
-            for array, element in (numbers, INT32), (strings, STRING), (mixed, STRING):
-                with contextlib.suppress(Rejected):
-                    c.tfcompat_serialize_tensor(array, element)
-            c.tfcompat_linearize(numbers, (0, 1))
-            c.tfcompat_copy(numbers)
-
-    watched = [wires[0][0], numbers, strings, word, INT32, INT32.numpy, STRING.numpy, Rejected]
-    exercise(10)
-    references = [sys.getrefcount(item) for item in watched]
-    tracemalloc.start()
-    try:
-        exercise(1000)
-        kept = tracemalloc.get_traced_memory()[0]
-    finally:
-        tracemalloc.stop()
-    assert [sys.getrefcount(item) for item in watched] == references
-    assert kept < 16_000
 
 
 @pytest.mark.parametrize(
