@@ -251,6 +251,13 @@ class Hooks:
         """
 
     @_hookspec(firstresult=True)
+    def tfcompat_sparse_indices(self, counts: Array) -> Array | None:
+        """Return a new int64 matrix with a row (i, j) for each j below `counts[i]`, in order.
+
+        `counts` is an int64 vector. A negative count, like 0, gives no rows.
+        """
+
+    @_hookspec(firstresult=True)
     def tfcompat_pack_numbers(self, values: Any, limits: Limits) -> Array | Literal[False] | None:
         """Return nested lists and tuples of Python numbers as a new int64 or float64 array.
 

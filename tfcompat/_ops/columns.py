@@ -15,6 +15,7 @@ import numpy as np
 from tfcompat import errors, limits
 from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import MISSING, NO_KIND, Array, Rejected
 
 Column: TypeAlias = tuple[Array, Array]
@@ -178,11 +179,7 @@ def splits(counts: Array, dtype: Any = np.int64) -> Array:
 
 def _coordinates(counts: Array) -> Array:
     """The row and the place in it of each item, where row i has `counts[i]` items."""
-    ends = counts.cumsum()
-    rows = np.bincount(ends, minlength=1)[:-1].cumsum()  # How many rows have ended by then.
-    indices = np.empty((len(rows), 2), np.int64)
-    indices[:, 0] = rows
-    np.subtract(np.arange(len(rows)), (ends - counts).take(rows, mode="clip"), out=indices[:, 1])
+    indices: Array = kernels().sparse_indices(counts)
     return indices
 
 
@@ -192,14 +189,12 @@ def sparse(batch: Batch, column: Column) -> tuple[Array, Array, Array]:
     if batch.is_single:
         indices = np.arange(len(values), dtype=np.int64).reshape(-1, 1)
         return indices, values, np.array([len(values)], np.int64)
-    counts = np.maximum(counts, 0)
     return _coordinates(counts), values, np.array([len(counts), counts.max(initial=0)], np.int64)
 
 
 def sparse_list(batch: Batch, column: Any) -> tuple[Array, Array, Array]:
     """The same for a feature list, which has one more dimension."""
     values, counts, steps = column
-    counts, steps = np.maximum(counts, 0), np.maximum(steps, 0)
     inner = _coordinates(counts)
     indices = np.column_stack([_coordinates(steps)[inner[:, 0]], inner[:, 1]])
     shape = np.array([len(steps), steps.max(initial=0), counts.max(initial=0)], np.int64)

@@ -1,4 +1,4 @@
-/* parse_examples and parse_feature_lists. */
+/* parse_examples, parse_feature_lists and sparse_indices. */
 #include "glue.h"
 
 #include "example.h"
@@ -100,8 +100,37 @@ static PyObject *py_parse_feature_lists(PyObject *Py_UNUSED(module), PyObject *c
     return parse(args, count, FEATURE_LISTS);
 }
 
+static size_t count_at(const Strided *counts, ptrdiff_t row) {
+    int64_t count = (int64_t)load64(counts->data + row * counts->strides[0]);
+    return count < 0 ? 0 : (size_t)(count > PTRDIFF_MAX ? PTRDIFF_MAX : count);
+}
+
+static PyObject *py_sparse_indices(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                   Py_ssize_t count) {
+    Strided counts;
+    if (!expect_arguments(count, 1) || !describe_array(args[0], &counts)) return NULL;
+    if (counts.rank != 1 || counts.size != sizeof(int64_t))
+        return PyErr_Format(PyExc_TypeError, "expected a vector of int64");
+    size_t left = 0;
+    for (ptrdiff_t row = 0; row < counts.dims[0]; row++)
+        if ((left += count_at(&counts, row)) > PTRDIFF_MAX / 16) return PyErr_NoMemory();
+    uint8_t *data;
+    PyObject *array = new_array(int64_dtype, 2, (ptrdiff_t[]){(ptrdiff_t)left, 2}, &data);
+    if (!array) return NULL;
+    int64_t *out = (int64_t *)data;
+    /* `left` bounds the writes, even if another thread changes the counts. */
+    for (ptrdiff_t row = 0; row < counts.dims[0]; row++) {
+        size_t length = min_size(count_at(&counts, row), left);
+        for (size_t place = 0; place < length; place++) *out++ = row, *out++ = (int64_t)place;
+        left -= length;
+    }
+    memset(out, 0, left * 2 * sizeof *out);
+    return array;
+}
+
 PyMethodDef example_functions[] = {
     FAST_FUNCTION(parse_examples),
     FAST_FUNCTION(parse_feature_lists),
+    FAST_FUNCTION(sparse_indices),
     {NULL, NULL, 0, NULL},
 };

@@ -94,5 +94,10 @@ def tfcompat_parse_feature_lists(
 
 
 @hookimpl
+def tfcompat_sparse_indices(counts: Array) -> Array:
+    return _native.sparse_indices(counts)
+
+
+@hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _native.pack_numbers(values, limits)

@@ -78,5 +78,10 @@ def tfcompat_parse_feature_lists(
 
 
 @hookimpl
+def tfcompat_sparse_indices(counts: Array) -> Array:
+    return _examples.sparse_indices(counts)
+
+
+@hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _lists.pack(values, limits)

@@ -119,3 +119,10 @@ def parse(
         except Rejected as rejected:
             raise Rejected(rejected.reason, index, *rejected.facts) from None
     return [column.finish() for column in columns.values()]
+
+
+def sparse_indices(counts: Array) -> Array:
+    counts = np.maximum(counts, 0)
+    rows = np.arange(len(counts), dtype=np.int64).repeat(counts)
+    starts = counts.cumsum() - counts
+    return np.column_stack([rows, np.arange(len(rows)) - starts[rows]])
