@@ -18,6 +18,7 @@ from pathlib import Path
 import sanitized
 from targets import NAMES
 
+NATIVE = "native"
 PROFILE = "-fprofile-instr-generate -fcoverage-mapping -O1"
 
 
@@ -70,16 +71,33 @@ def _child(job, extension, *arguments, output=None, **environment):
     ).returncode
 
 
-def fuzz(name, folder, extension, seconds):
+def _fuzz_both(name, folder, options, output):
     import atheris
 
-    corpus, log = folder / name, folder / f"{name}.log"
-    corpus.mkdir(exist_ok=True)
-    options = [f"-max_total_time={seconds}", f"-artifact_prefix={corpus}-", "-print_final_stats=1"]
-    options += ["-timeout=20", "-malloc_limit_mb=128", "-detect_leaks=0"]
     environment = sanitized.ENVIRONMENT | {"LD_PRELOAD": f"{atheris.path()}/asan_with_fuzzer.so"}
+    arguments = (name, folder / name, *options, "-detect_leaks=0")
+    return _child(fuzz_here, folder / "sanitized", *arguments, output=output, **environment)
+
+
+def _fuzz_native(name, folder, options, output):
+    tensor, examples = (importlib.import_module(f"targets.{each}") for each in NAMES[:2])
+    rng = random.Random(0)
+    for index, seed in enumerate([*(s[2:] for s in tensor.seeds(rng)), *examples.seeds(rng)]):
+        (folder / name / f"seed-{index}").write_bytes(seed)
+    src, program = sanitized.ROOT / "plugins/c/src", folder / "native-fuzzer"
+    sources = [path for path in src.glob("*.c") if '"glue.h"' not in path.read_text()]
+    flags = [*sanitized.SANITIZE.split(), "-fsanitize=fuzzer", f"-I{src}", "-o", program]
+    subprocess.run(["clang", *flags, Path(__file__).with_name("native.c"), *sources], check=True)
+    return subprocess.run([program, folder / name, *options], stderr=output).returncode
+
+
+def fuzz(name, folder, seconds):
+    corpus, log = folder / name, folder / f"{name}.log"
+    corpus.mkdir(parents=True, exist_ok=True)
+    options = [f"-max_total_time={seconds}", f"-artifact_prefix={corpus}-", "-print_final_stats=1"]
+    options += ["-timeout=20", "-malloc_limit_mb=128"]  # To pass either is a finding.
     with log.open("w") as output:
-        status = _child(fuzz_here, extension, name, corpus, *options, output=output, **environment)
+        status = (_fuzz_native if name == NATIVE else _fuzz_both)(name, folder, options, output)
     runs = re.findall(r"executed_units: (\d+)", log.read_text(errors="replace")) or [0]
     print(f"{name}: {'FAILED' if status else 'passed'} {runs[0]} executions; see {log}", flush=True)
     return status
@@ -100,7 +118,8 @@ def report_coverage(name, folder, extension):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="*", default=NAMES, help=f"any of {', '.join(NAMES)}")
+    known = [*NAMES, NATIVE]
+    parser.add_argument("targets", nargs="*", default=known, help=f"any of {', '.join(known)}")
     parser.add_argument("--folder", type=Path, required=True, help="for builds, corpora and logs")
     parser.add_argument("--seconds", type=int, default=600, help="each; 0 reports coverage only")
     parser.add_argument("--jobs", type=int, default=2, help="how many targets to run at once")
@@ -108,11 +127,11 @@ def main():
     folder, names, statuses = options.folder.resolve(), options.targets, []
     if options.seconds:
         flags = f"{sanitized.SANITIZE} -fsanitize=fuzzer-no-link"
-        extension = sanitized.build(folder / "sanitized", "clang", flags)
+        sanitized.build(folder / "sanitized", "clang", flags)
         with ThreadPoolExecutor(options.jobs) as pool:
-            statuses += pool.map(lambda name: fuzz(name, folder, extension, options.seconds), names)
+            statuses += pool.map(lambda name: fuzz(name, folder, options.seconds), names)
     extension = sanitized.build(folder / "profiled", "clang", PROFILE)
-    statuses += [report_coverage(name, folder, extension) for name in names]
+    statuses += [report_coverage(name, folder, extension) for name in names if name != NATIVE]
     return any(statuses)
 
 

@@ -217,7 +217,8 @@ class Checkpoint(Mapping[str, Array]):
         dtype, shape, proto = entry
         size, shard = proto.size, proto.shard_id
         plain = 0 < size <= PIECE_BYTES and len(shape) <= limits._current.rank and not proto.slices
-        if not plain or size != math.prod(shape) * dtype._size:
+        inside = proto.offset >= 0 and 0 <= shard < self._shard_count
+        if not (plain and inside) or size != math.prod(shape) * dtype._size:
             return None
         try:
             descriptor = self._descriptors.get(shard)

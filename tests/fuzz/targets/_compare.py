@@ -29,6 +29,11 @@ def fenced(data):
     return copy
 
 
+def rewrite(path, data):
+    path.unlink(missing_ok=True)  # Truncating it would make some file systems wait for the disk.
+    path.write_bytes(data)
+
+
 def plain(value):
     """`value`, with each array in it as its dtype, shape and bits."""
     if isinstance(value, np.ndarray):

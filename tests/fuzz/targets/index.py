@@ -10,8 +10,9 @@ from unittest import mock
 import numpy as np
 
 import tfcompat as tf
-from targets._compare import backends_agree, plain
+from targets._compare import backends_agree, plain, rewrite
 from tfcompat._models import bundle, bundle_writer, slices, table
+from tfcompat._protos import BundleEntryProto, BundleHeaderProto
 from tfcompat._values import dtypes
 
 COVERS = ("_models/table.py", "_models/snappy.py", "_models/bundle.py", "_models/slices.py")
@@ -49,31 +50,29 @@ def _attempt(function, *arguments):
 
 
 def _read(verify):
-    """Each checksum that was taken, and each tensor or refusal."""
-    sums, mask = [], table.mask
-
-    def noting(crc):
-        sums.append(crc)
-        return mask(crc) if verify else mock.ANY
-
-    with mock.patch.object(table, "mask", noting):
+    """Each tensor, or why it was refused."""
+    with mock.patch.object(table, "mask", table.mask if verify else lambda crc: mock.ANY):
         checkpoint = _attempt(bundle.Checkpoint, _PREFIX)
         if isinstance(checkpoint, str):
-            return sums, [checkpoint]
+            return [checkpoint]
+        checkpoint._direct &= tf.backends.current() == "c"  # So the short cut is compared too.
         found = [_attempt(checkpoint.get, "parts")]  # A look-up before listing is a search.
         specs = _attempt(getattr, checkpoint, "specs")
         if isinstance(specs, str):
-            return sums, [specs]
-        return sums, plain(found + [_attempt(checkpoint.get, name) for name in specs])
+            return [specs]
+        for name, spec in specs.items():
+            read = checkpoint.get if spec.dtype.is_numpy_compatible else checkpoint.verify
+            found.append(_attempt(read, name))
+        return plain(found)
 
 
 def check(data):
     if not data:
         return False
     shard, *parts = data[1:].split(SEPARATOR)
-    _DATA.write_bytes(shard)
-    _INDEX.write_bytes(_index(data[0] & 3, parts))
-    _, outcomes = backends_agree(_read, data[0] & CHECKSUMS)
+    rewrite(_DATA, shard)
+    rewrite(_INDEX, _index(data[0] & 3, parts))
+    outcomes = backends_agree(_read, data[0] & CHECKSUMS)
     return not any(isinstance(outcome, str) for outcome in outcomes)
 
 
@@ -111,7 +110,40 @@ def _pieces(rng):
         yield bundle_writer.Piece("parts", np.ones(where.shape, np.uint8), dtypes.uint8, where)
 
 
+def _entry(dtype, dims, **fields):
+    shape = {"dim": [{"size": size} for size in dims]}
+    proto = BundleEntryProto(dtype=dtype.as_datatype_enum, shape=shape, **fields)
+    return proto.SerializeToString()
+
+
+def _unusual():
+    """Entries that tfcompat does not write."""
+    half = slices.Slice.from_text("2 0,1")
+    for dtype, dims, fields in [
+        (tf.variant, [2], {"size": 12}),
+        (tf.resource, [], {"size": 3}),
+        (tf.complex64, [1], {"size": 8, "offset": 1}),
+        (tf.uint8, [1] * 64, {"size": 1}),
+        (tf.uint8, [1] * 65, {"size": 1}),
+        (tf.int16, [0, 2**62], {}),
+        (tf.int16, [-1], {}),
+        (tf.uint8, [1], {"size": 1, "offset": -1}),
+        (tf.uint8, [1], {"size": 1, "shard_id": 1}),
+        (tf.uint8, [2], {"slices": [{"extent": [{"length": 1}]}] * 2}),
+        (tf.uint8, [2], {"slices": [{"extent": [{"length": 1}]}] * 20}),
+    ]:
+        yield [
+            b"parts",
+            _entry(dtype, dims, **fields),
+            half.key(b"parts"),
+            _entry(dtype, [1], size=1),
+        ]
+
+
 def seeds(rng):
+    for endianness, entries in itertools.product([0, 1], _unusual()):
+        header = BundleHeaderProto(num_shards=1, endianness=endianness).SerializeToString()
+        yield bytes([ENTRIES]) + SEPARATOR.join([b"\1a...." * 4, b"", header, *entries])
     for choices in list(range(8)) * 6:
         bundle_writer.write_pieces(_PREFIX, _pieces(rng))
         entries = list(table.Table(_INDEX.read_bytes()).items())

@@ -11,7 +11,7 @@ from unittest import mock
 import tfcompat_numpy
 
 import tfcompat as tf
-from targets._compare import backends_agree, fenced, kernels_agree
+from targets._compare import backends_agree, fenced, kernels_agree, rewrite
 from tfcompat._records import compression, framing, reader
 
 COVERS = (
@@ -59,7 +59,7 @@ def _check_kernels(file, limits):
     records, used = kernels_agree("split_records", fenced(file), limits)
     assert kernels_agree("frame_records", [fenced(record) for record in records]) == file[:used]
     kernels_agree("crc32c", fenced(file), used)
-    _PATH.write_bytes(file)
+    rewrite(_PATH, file)
     if len(records) <= 256:  # A kernel may stop sooner than it was asked to.
         with _PATH.open("rb") as opened:
             read = kernels_agree("read_records", opened.fileno(), 0, len(file), limits)
@@ -82,7 +82,7 @@ def check(data):
         tf.limits.override(**{"record_bytes": 60} if choices & LOW_LIMIT else {}),
     ):
         expected, used = _check_kernels(file, tf.limits.get())
-        _PATH.write_bytes(stored)
+        rewrite(_PATH, stored)
         records, complaints = backends_agree(_read, kind)
     if choices & COMPRESS or not kind:  # Then it is known what the file holds.
         assert records == (expected[: len(records)] if choices & CUT else expected)
