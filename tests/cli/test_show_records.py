@@ -22,7 +22,10 @@ def example(**features):
 
 
 def sequence_example(context, lists):
-    steps = {key: {"feature": list(map(feature, values))} for key, values in lists.items()}
+    steps = {
+        key: tf.train.FeatureList(feature=list(map(feature, values)))
+        for key, values in lists.items()
+    }
     return tf.train.SequenceExample(
         context=example(**context).features, feature_lists={"feature_list": steps}
     )

@@ -4,7 +4,6 @@ import struct
 import tracemalloc
 from pathlib import Path
 
-import cramjam
 import ml_dtypes
 import numpy as np
 import pytest
@@ -156,7 +155,8 @@ def test_a_table_of_many_blocks_finds_every_key():
 def test_a_snappy_block_is_inflated_within_bounds(prefix):
     block = table._pack(list(entries(prefix).items()), 16)
     index = Path(f"{prefix}.index")
-    index.write_bytes(index_around(bytes(cramjam.snappy.compress_raw(block)), 1))
+    one_literal = table.varint(len(block)) + struct.pack("<BH", 61 << 2, len(block) - 1) + block
+    index.write_bytes(index_around(one_literal, 1))
     assert tf.train.load_variable(prefix, "step") == 7
     index.write_bytes(index_around(table.varint(2**32 - 1) + b"\0a", 1))
     with pytest.raises(tf.errors.DataLossError, match="claims to hold"):

@@ -17,7 +17,7 @@ from tfcompat.io import (
 
 def feature(values):
     kinds = {bytes: "bytes_list", float: "float_list", int: "int64_list"}
-    return {kinds[type(values[0]) if values else int]: {"value": values}}
+    return tf.train.Feature(**{kinds[type(values[0]) if values else int]: {"value": values}})
 
 
 def example(**features):
@@ -26,7 +26,9 @@ def example(**features):
 
 
 def sequence(**lists):
-    stored = {key: {"feature": list(map(feature, steps))} for key, steps in lists.items()}
+    stored = {
+        key: tf.train.FeatureList(feature=list(map(feature, steps))) for key, steps in lists.items()
+    }
     return tf.train.SequenceExample(feature_lists={"feature_list": stored}).SerializeToString()
 
 
