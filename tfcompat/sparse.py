@@ -2,8 +2,8 @@
 
 from tfcompat import _namespace
 from tfcompat._ops.placeholders import sparse_placeholder as placeholder
-from tfcompat._ops.sparse import SparseTensor, from_dense, reorder, to_dense
+from tfcompat._ops.sparse import SparseTensor, from_dense, reorder, reshape, to_dense
 
-__all__ = ["SparseTensor", "from_dense", "placeholder", "reorder", "to_dense"]
+__all__ = ["SparseTensor", "from_dense", "placeholder", "reorder", "reshape", "to_dense"]
 
 _namespace.install(__name__)

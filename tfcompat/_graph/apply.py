@@ -65,7 +65,7 @@ def _convert(signature: Signature, inputs: Sequence[Any], attrs: dict[str, Any])
             hint = default if isinstance(default, DType) and not hasattr(item, "dtype") else None
             if dtype is hint is None and isinstance(item, list | tuple) and not item:  # A shape?
                 hint = None if signature.attrs[argument.type_attr].allows(float32) else int32
-            if hint and hint.is_integer and _exceeds(item, hint):
+            if hint and (_holds_tensors(item) or (hint.is_integer and _exceeds(item, hint))):
                 hint = None
             tensor = convert_to_tensor(item, dtype, hint, name)
         found = tensor.dtype.base_dtype
@@ -81,6 +81,12 @@ def _convert(signature: Signature, inputs: Sequence[Any], attrs: dict[str, Any])
             attrs[argument.type_attr] = found
         tensors.append(tensor)
     return tensors
+
+
+def _holds_tensors(item: Any) -> bool:
+    if isinstance(item, list | tuple):
+        return any(map(_holds_tensors, item))
+    return isinstance(item, Tensor | TensorLike)
 
 
 def _exceeds(item: Any, dtype: DType) -> bool:

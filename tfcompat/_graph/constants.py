@@ -30,7 +30,10 @@ def add_node(
 ) -> Operation:
     """Add an op, under its full name, with what the graph's `with` blocks apply to it."""
     op = Operation(graph, name, signature, inputs, attrs)
-    op.device, op.control_inputs = graph._scopes.device, list(graph._scopes.control_inputs)
+    op.device = graph._scopes.device
+    op.control_inputs = [
+        each for each in graph._scopes.control_inputs if all(t.op is not each for t in inputs)
+    ]
     inference.infer(op)
     graph._add(op)
     return op

@@ -9,6 +9,7 @@ import pkgutil
 
 from tfcompat._graph import registry
 from tfcompat._ops import operators as operators
+from tfcompat._ops import ragged_ops as ragged_ops
 
 
 @functools.cache

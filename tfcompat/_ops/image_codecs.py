@@ -11,6 +11,7 @@ import numpy as np
 from tfcompat import errors, limits
 from tfcompat._graph.apply import apply
 from tfcompat._graph.registry import define
+from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
@@ -152,7 +153,8 @@ def decode_image(
 ) -> Tensor:
     """Decode an image of any format. With `expand_animations`, a GIF has an axis of frames."""
     options = {"channels": channels, "dtype": dtype, "expand_animations": expand_animations}
-    return apply("DecodeImage", contents, name=name or "decode_image", **options)
+    with name_scope_v1(name, "decode_image", [contents]):
+        return apply("DecodeImage", contents, **options)
 
 
 def decode_jpeg(

@@ -17,8 +17,10 @@ from tfcompat._graph.inference import partial_value
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
+from tfcompat._ops.elementwise import on_values
 from tfcompat._values import dtypes
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
+from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat.plugin import Array
 
@@ -231,6 +233,8 @@ def gather(
     axis = batch_dims if axis is None else axis
     if isinstance(indices, list | tuple) and not indices:
         indices = np.zeros(0, np.int32)
+    if hasattr(params, "row_splits") or hasattr(indices, "row_splits"):
+        return RAGGED["gather"](params, indices, axis or batch_dims)
     return apply("GatherV2", params, indices, axis, batch_dims=batch_dims, name=name)
 
 
@@ -275,7 +279,8 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
         return apply("Where", condition, name=name)
     if x is None or y is None:
         raise ValueError("x and y must both be non-None or both be None.")
-    return apply("SelectV2", condition, x, y, name=name)
+    chosen: Tensor = on_values(lambda *parts: apply("SelectV2", *parts, name=name), condition, x, y)
+    return chosen
 
 
 def boolean_mask(

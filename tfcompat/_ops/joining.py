@@ -13,11 +13,11 @@ from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import partial_value
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import creation, rules, shapes
+from tfcompat._ops import creation, elementwise, rules, shapes
 from tfcompat._values import nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
-from tfcompat._values.specs import TensorSpec
+from tfcompat._values.specs import RAGGED, TensorSpec
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
@@ -38,7 +38,13 @@ def _pack(values: list[Array], *, axis: int) -> Array:
 def pack_nested(values: Any, dtype: DType | None, name: str | None) -> Tensor:
     """One tensor from nested lists that have tensors in them."""
     leaves = nest.flatten(values)
-    dtype = dtype or next(x.dtype for x in leaves if isinstance(x, Tensor | TensorLike)).base_dtype
+    found = next(x.dtype for x in leaves if isinstance(x, Tensor | TensorLike)).base_dtype
+    dtype = dtype or found
+    if dtype is not found:  # Unlike a tensor by itself, those in a list are cast.
+        values = nest.map_structure(
+            lambda x: elementwise.cast(x, dtype) if isinstance(x, Tensor | TensorLike) else x,
+            values,
+        )
     with name_scope_v1(name, "packed", leaves) as scope:
         parts = [
             item if isinstance(item, Tensor) else convert_to_tensor(item, dtype, name=str(index))
@@ -49,6 +55,8 @@ def pack_nested(values: Any, dtype: DType | None, name: str | None) -> Tensor:
 
 def stack(values: Any, axis: int = 0, name: str = "stack") -> Tensor:
     """Join tensors of one shape along a new axis."""
+    if any(hasattr(item, "row_splits") for item in values):
+        return RAGGED["stack"](values, axis, name)
     if axis == 0 and not any(isinstance(item, Tensor | TensorLike) for item in values):
         return convert_to_tensor(values, name=name)
     return apply("Pack", list(values), axis=axis, name=name)
@@ -101,6 +109,8 @@ def _concat(values: list[Array], axis: Array) -> Array:
 def concat(values: Any, axis: Any, name: str = "concat") -> Tensor:
     """Join tensors along an axis that they have."""
     values = values if isinstance(values, list | tuple) else [values]
+    if any(hasattr(item, "row_splits") for item in values):
+        return RAGGED["concat"](values, axis)
     if len(values) == 1:
         return apply("Identity", values[0], name=name)
     return apply("ConcatV2", values, axis, name=name)
@@ -207,8 +217,10 @@ def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: str = "tr
         a = convert_to_tensor(a, name="a")
         if conjugate and a.dtype.is_complex:
             raise NotImplementedError("tfcompat does not conjugate complex numbers.")
-        if perm is None:
-            perm = creation.range((len(a.shape) if a.shape else shapes.rank(a)) - 1, -1, -1)
+        if perm is None and a.shape:
+            perm = np.arange(len(a.shape) - 1, -1, -1, dtype=np.int32)
+        elif perm is None:
+            perm = creation.range(shapes.rank(a) - 1, -1, -1)
         return apply("Transpose", a, perm, name=scope)
 
 

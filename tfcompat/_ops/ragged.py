@@ -10,7 +10,7 @@ import numpy as np
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import creation, indexing, joining, partitions, reductions, shapes
+from tfcompat._ops import creation, indexing, joining, partitions, reductions, rules, shapes
 from tfcompat._ops.elementwise import cast, maximum
 from tfcompat._ops.ragged_value import RaggedTensorValue, split_rows
 from tfcompat._ops.sparse import SparseTensor
@@ -18,7 +18,7 @@ from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.specs import CompositeTensor, TensorSpec, TypeSpec
-from tfcompat._values.tensor import EagerTensor, Operand, Tensor
+from tfcompat._values.tensor import OPERATORS, EagerTensor, Operand, Tensor
 from tfcompat.plugin import Array
 
 
@@ -317,6 +317,13 @@ class RaggedTensor(Operand, CompositeTensor):
             values = values.with_row_splits_dtype(dtype)
         return self._with(values, cast(self._splits, dtype))
 
+    def merge_dims(self, outer_axis: int, inner_axis: int) -> Any:
+        """Flatten the axes from `outer_axis` to `inner_axis` into one."""
+        outer, inner = (rules.axis_in(axis, len(self.shape)) for axis in (outer_axis, inner_axis))
+        if outer > inner:
+            raise ValueError(f"outer_axis, {outer_axis}, must not exceed inner_axis, {inner_axis}.")
+        return _merged(self, outer, inner)
+
     def to_tensor(
         self, default_value: Any = None, name: str | None = None, shape: Any = None
     ) -> Tensor:
@@ -368,8 +375,19 @@ class RaggedTensor(Operand, CompositeTensor):
 
     def __getitem__(self, key: Any) -> Any:
         first, *rest = key if isinstance(key, tuple) else (key,)
-        if first is None or first is ... or any(item is None or item is ... for item in rest[:1]):
-            raise NotImplementedError("tfcompat indexes ragged dimensions by integers and slices.")
+        if first is ... or (rest and rest[0] is ...):
+            keys = [first, *rest]
+            at = 0 if first is ... else 1
+            taken = sum(item is not None for item in keys) - 1
+            keys[at : at + 1] = [slice(None)] * (len(self.shape) - taken)
+            return self[tuple(keys)]
+        if first is None:
+            return shapes.expand_dims(self[tuple(rest)] if rest else self, 0)
+        if rest and rest[0] is None:
+            return shapes.expand_dims(self[(first, *rest[1:])], int(isinstance(first, slice)))
+        rows = self.shape[0]
+        if isinstance(first, int) and rows is not None and not -rows <= first < rows:
+            raise IndexError(f"Row {first} is out of bounds for {rows} rows.")
         starts, limits = self._splits[:-1][first], self._splits[1:][first]
         if not isinstance(first, slice):
             row = self._values[starts:limits]
@@ -377,7 +395,7 @@ class RaggedTensor(Operand, CompositeTensor):
         if rest:
             starts, limits = partitions.slice_rows(starts, limits, rest[0])
         splits, positions = partitions.ranges(starts, limits)
-        values = _gather(self._values, positions)
+        values = gather_rows(self._values, positions)
         return RaggedTensor(values[(slice(None), *rest[1:])] if rest[1:] else values, splits, True)
 
     @property
@@ -411,13 +429,53 @@ class RaggedTensor(Operand, CompositeTensor):
                 flat.append(operand)
         return result.with_flat_values(function(*flat))
 
+    @property
+    def _is_feed_key(self) -> bool:
+        """In a TensorFlow 1 graph it may be a key of `feed_dict`, so it compares by identity."""
+        return (
+            not isinstance(self._splits, EagerTensor) and not self._splits.graph.building_function
+        )
+
+    def __eq__(self, other: object) -> Any:
+        return self is other if self._is_feed_key else OPERATORS["eq"](self, other)
+
+    def __ne__(self, other: object) -> Any:
+        return self is not other if self._is_feed_key else OPERATORS["ne"](self, other)
+
+    def __hash__(self) -> int:
+        return id(self)
+
     def __bool__(self) -> bool:
         raise TypeError("RaggedTensor may not be used as a boolean.")
 
     def __repr__(self) -> str:
         if all(isinstance(part, EagerTensor) for part in self._components):
-            return f"<tf.RaggedTensor {self.to_list()}>"
+            with np.printoptions(formatter={"all": _text}):
+                return f"<tf.RaggedTensor {_text(self.numpy())}>"
         return f"tf.RaggedTensor(values={self._values!s}, row_splits={self._splits!s})"
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, np.ndarray):
+        return str(value)
+    return np.array2string(value, separator=", ") if value.size else str(value.tolist())
+
+
+def _merged(value: Any, outer: int, inner: int) -> Any:
+    if outer == inner:
+        return value
+    if not isinstance(value, RaggedTensor):
+        sizes = shapes.shape(value)
+        return shapes.reshape(value, joining.concat([sizes[:outer], [-1], sizes[inner + 1 :]], 0))
+    if outer == 0:
+        return _merged(value.values, 0, inner - 1)
+    if outer > 1:
+        return value.with_values(_merged(value.values, outer - 1, inner - 1))
+    rows, dtype = value.values, value.row_splits.dtype
+    if not isinstance(rows, RaggedTensor):
+        rows = RaggedTensor.from_tensor(rows, row_splits_dtype=dtype)
+    splits = indexing.gather(rows.row_splits, value.row_splits)
+    return _merged(RaggedTensor(rows.values, splits, internal=True), 1, inner - 1)
 
 
 def _fits_inner(operand: Any, flat_values: Tensor) -> bool:
@@ -425,13 +483,13 @@ def _fits_inner(operand: Any, flat_values: Tensor) -> bool:
     return rank is not None and rank < (flat_values.shape.rank or 1)
 
 
-def _gather(values: Any, positions: Tensor) -> Any:
+def gather_rows(values: Any, positions: Tensor) -> Any:
     """The rows at `positions` of a dense or ragged tensor."""
     if not isinstance(values, RaggedTensor):
         return indexing.gather(values, positions)
     starts = indexing.gather(values.row_starts(), positions)
     splits, inner = partitions.ranges(starts, indexing.gather(values.row_limits(), positions))
-    return RaggedTensor(_gather(values.values, inner), splits, internal=True)
+    return RaggedTensor(gather_rows(values.values, inner), splits, internal=True)
 
 
 class RaggedTensorSpec(TypeSpec):

@@ -17,7 +17,7 @@ from tfcompat._ops import rules
 from tfcompat._values import dtypes, nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
-from tfcompat._values.specs import CompositeTensor
+from tfcompat._values.specs import RAGGED, CompositeTensor
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -69,6 +69,9 @@ def shape_v1(input: Any, name: str | None = None, out_type: Any = None) -> Tenso
 
 def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     """Return the number of elements."""
+    if hasattr(input, "dense_shape"):
+        count = apply("Prod", input.dense_shape, [0])
+        return apply("Cast", count, DstT=dtypes.as_dtype(out_type or dtypes.int32), name=name)
     return apply("Size", getattr(input, "flat_values", input), out_type=out_type, name=name)
 
 
@@ -87,7 +90,7 @@ def rank(input: Any, name: str | None = None) -> Tensor:
     return apply("Rank", input, name=name)
 
 
-def _reshaped(count: int | None, sizes: list[Any]) -> list[Any]:
+def reshaped(count: int | None, sizes: list[Any]) -> list[Any]:
     """`sizes` with its -1 worked out, if `count` elements can take that shape."""
     if sizes.count(-1) > 1 or any(size is not None and size < -1 for size in sizes):
         raise ValueError(f"The shape {sizes} may hold one -1, and no other negative size")
@@ -103,7 +106,7 @@ def _reshaped(count: int | None, sizes: list[Any]) -> list[Any]:
 def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
     sizes = partial_value(shape)
     return (
-        UNKNOWN if sizes is None else _reshaped(tensor.shape.num_elements(), sizes.ravel().tolist())
+        UNKNOWN if sizes is None else reshaped(tensor.shape.num_elements(), sizes.ravel().tolist())
     )
 
 
@@ -111,7 +114,7 @@ def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
 def _reshape(tensor: Array, shape: Array) -> Array:
     if shape.ndim > 1:
         raise ValueError(f"`shape` must be a vector, but has shape {list(shape.shape)}")
-    return tensor.reshape(_reshaped(tensor.size, shape.ravel().tolist()))
+    return tensor.reshape(reshaped(tensor.size, shape.ravel().tolist()))
 
 
 def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
@@ -135,6 +138,8 @@ def _expand_dims(input: Array, dim: Array) -> Array:
 
 def expand_dims(input: Any, axis: Any, name: str | None = None) -> Tensor:
     """Insert a dimension of size 1."""
+    if hasattr(input, "row_splits"):
+        return RAGGED["expand_dims"](input, axis)
     return apply("ExpandDims", input, axis, name=name)
 
 

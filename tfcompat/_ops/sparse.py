@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from tfcompat import limits
 from tfcompat._graph import context
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.inference import value_as_shape
+from tfcompat._graph.inference import partial_value, value_as_shape
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import creation, elementwise, indexing, shapes
@@ -119,6 +120,17 @@ class SparseTensor(CompositeTensor):
             )
         return self.with_values(function(self._values))
 
+    def _beside_values(self, dense: Any) -> Tensor:
+        """The elements of `dense`, broadcast to this shape, at this tensor's coordinates."""
+        spread = apply("BroadcastTo", convert_to_tensor(dense, self.dtype), self._dense_shape)
+        return indexing.gather_nd(spread, self._indices)
+
+    def __mul__(self, other: Any) -> SparseTensor:
+        return self.with_values(self._values * self._beside_values(other))
+
+    def __truediv__(self, other: Any) -> SparseTensor:
+        return self.with_values(self._values / self._beside_values(other))
+
     def __repr__(self) -> str:
         return (
             f"SparseTensor(indices={self._indices!s}, values={self._values!s}, "
@@ -222,3 +234,26 @@ def reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
     sparse = SparseTensor.from_value(sp_input)
     indices, values = apply_all("SparseReorder", *sparse._components, name=name)
     return SparseTensor(indices, values, sparse.dense_shape)
+
+
+@define(
+    "SparseReshape",
+    shape=lambda indices, shape, new: ([indices.shape[0], new.shape[0]], new.shape),
+)
+def _reshape(indices: Array, shape: Array, new: Array) -> tuple[Array, Array]:
+    sizes = shapes.reshaped(math.prod(shape.tolist()), new.tolist())
+    places = np.unravel_index(_positions(indices, shape), sizes)
+    return np.stack(places, 1).astype(np.int64), np.array(sizes, np.int64)
+
+
+def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
+    """Give a sparse tensor another dense shape. One size may be -1, to be worked out."""
+    sparse = sp_input if isinstance(sp_input, SparseTensor) else SparseTensor.from_value(sp_input)
+    shape = elementwise.cast(shape, dtypes.int64)
+    indices, sizes = apply_all(
+        "SparseReshape", sparse.indices, sparse.dense_shape, shape, name=name
+    )
+    result = SparseTensor(indices, sparse.values, sizes)
+    if (known := partial_value(shape)) is not None:
+        result.set_shape(shapes.reshaped(sparse.shape.num_elements(), known.tolist()))
+    return result

@@ -11,6 +11,9 @@ from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
+RAGGED: dict[str, Callable[..., Tensor]] = {}
+"""The forms of array ops that take ragged tensors. `_ops.ragged_ops` fills this in."""
+
 
 class TypeSpec:
     """The dtype and shape of a dense, sparse or ragged tensor."""
