@@ -129,6 +129,13 @@ def padded_batch(count):
     return list(parsed.padded_batch(count + 1))
 
 
+def last_row(row):
+    """A ragged tensor whose one value is in the row `row`."""
+    feature = tf.io.RaggedFeature(tf.int64, "a", [tf.io.RaggedFeature.ValueRowIds("a")])
+    record = field(1, entry(field(3, field(1, row))))
+    return tf.io.parse_example([record], {"rows": feature})
+
+
 def animation(side):
     """A GIF of 400 frames, which each draw one pixel."""
     pytest.importorskip("PIL")
@@ -201,6 +208,7 @@ LIMITED = {
         "fill_bytes", INVALID,
         lambda n: parse_lopsided(n, tf.io.RaggedFeature).to_tensor(), 9, 2**14,
     ),
+    "row ids": ("fill_bytes", INVALID, last_row, 20, 2**30),
     "GIF": ("fill_bytes", INVALID, lambda n: tf.io.decode_gif(animation(n)), 3, 5000),
     "shared numbers": ("fill_bytes", ValueError, lambda n: tf.constant(nested(1, n, 2)), 4, 31),
     "shared strings": ("fill_bytes", ValueError, lambda n: tf.constant(nested("a", n, 2)), 4, 31),

@@ -54,6 +54,12 @@ def test_leaves_the_rest_to_the_core(kernel, values):
     assert kernel("tfcompat_pack_numbers")(values, LIMITS) is False
 
 
+def test_stops_at_the_fill_limit(kernel):
+    pack, rows = kernel("tfcompat_pack_numbers"), [[1, 2]] * 3
+    assert pack(rows, LIMITS._replace(fill_bytes=48)).shape == (3, 2)
+    assert pack(rows, LIMITS._replace(fill_bytes=47)) is False
+
+
 def test_stops_at_the_rank_limit(kernel):
     pack, limits = kernel("tfcompat_pack_numbers"), LIMITS._replace(rank=2)
     assert pack([[1]], limits).shape == (1, 1)

@@ -1,14 +1,18 @@
 """The C backend as a guest in a process: threads, forks and misuse."""
 
+import contextlib
+import ctypes
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from tfcompat_conformance.wire import field
 
-from tfcompat.plugin import ElementType, Limits
+from tfcompat.plugin import ElementType, Limits, Rejected
 
 INT32 = ElementType(3, np.dtype("i4"), 7, "int32")
 STRING = ElementType(7, np.dtype(object), 8, "string")
@@ -64,6 +68,39 @@ stop.set()
 assert not any(statuses), statuses
 """)
     assert done.returncode == 0, done.stderr
+
+
+def test_another_thread_may_change_a_list_or_a_buffer_during_a_call(c):
+    size, stop = 1 << 16, threading.Event()
+    example = field(1, field(1, field(1, b"k") + field(2, field(1, field(1, bytes(size))))))
+    records, buffer = [], bytearray(c.tfcompat_frame_records([example] * 4))
+
+    def meddle():
+        while not stop.wait(1e-5):
+            records[:] = [bytes(bytearray(example)) for _ in range(4)]  # Frees the old ones.
+            buffer[2] ^= 1
+
+    with ThreadPoolExecutor(1) as pool:
+        meddling = pool.submit(meddle)
+        try:
+            for _ in range(200):
+                [(values, _)] = c.tfcompat_parse_examples(records, ((b"k", 1),))
+                assert set(values) <= {bytes(size)}
+                framed = c.tfcompat_frame_records(records)
+                limits = LIMITS._replace(record_bytes=2 * size)
+                assert set(c.tfcompat_split_records(framed, limits)[0]) <= {example}
+                with contextlib.suppress(BufferError):
+                    assert c.tfcompat_split_records(memoryview(buffer), limits)[1] <= len(buffer)
+        finally:
+            stop.set()
+        meddling.result()
+
+
+def test_an_object_array_may_hold_null(c):
+    strings = np.array([b"", None], object)
+    ctypes.memset(strings[1:].ctypes.data, 0, strings.itemsize)  # As NumPy's C interface leaves it.
+    with pytest.raises(Rejected, match="not_bytes"):
+        c.tfcompat_serialize_tensor(strings, STRING)
 
 
 @pytest.mark.parametrize(
