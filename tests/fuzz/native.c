@@ -34,7 +34,8 @@ static void read_tensor(Reader in, Element element) {
 }
 
 static Column column_for(const char *key, Kind kind) {
-    return (Column){.key = {(const uint8_t *)key, (const uint8_t *)key + strlen(key)}, .kind = kind};
+    const uint8_t *start = (const uint8_t *)key;
+    return (Column){.key = {start, start + strlen(key)}, .kind = kind};
 }
 
 static void read_examples(Reader in, Section section) {

@@ -70,7 +70,7 @@ CALLS = {
     "frame_records": ([([WORD, b""],)], [([WORD, "text"],), (None,)]),
     "parse_examples": example_calls(1, lambda feature: feature),
     "parse_feature_lists": example_calls(2, lambda feature: field(1, feature)),
-    "sparse_indices": ([(np.int64([2, -1, 1]),)], [(NUMBERS,), (np.int64([2**62] * 4),)]),
+    "sparse_indices": ([(np.int64([2, -1, 1]),)], [(NUMBERS,), (WORD,)]),
     "pack_numbers": (
         [([[1.5], [2.5]], LIMITS), ([1000, 2**64], LIMITS), ([[1000], []], LIMITS), ([], LIMITS)],
         [([1], (None,))],

@@ -76,7 +76,10 @@ static void check_pack(size_t size, const ptrdiff_t dims[3], const int order[3],
     ptrdiff_t unit = step * (ptrdiff_t)size;
     ptrdiff_t strides[3] = {dims[1] * dims[2] * unit, dims[2] * unit, unit};
     Strided array = {step > 0 ? noise + 1 : noise + ROOM - size, size, 3, {0}, {0}};
-    for (int i = 0; i < 3; i++) array.dims[i] = dims[order[i]], array.strides[i] = strides[order[i]];
+    for (int i = 0; i < 3; i++) {
+        array.dims[i] = dims[order[i]];
+        array.strides[i] = strides[order[i]];
+    }
     uint8_t *end = wanted;
     const ptrdiff_t *by = array.strides;
     for (ptrdiff_t i = 0; i < array.dims[0]; i++)
