@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tfcompat import backends
 from tfcompat._graph import graph
 from tfcompat._ops import variables
+from tfcompat._values import shape
 
 if TYPE_CHECKING:
     import logging
@@ -92,12 +93,14 @@ def get_logger() -> logging.Logger:
 
 
 def disable_v2_behavior() -> None:
-    """Build graphs and reference variables from now on, as TensorFlow 1 does."""
+    """Build graphs, reference variables and shapes of Dimensions, as TensorFlow 1 does."""
     graph.disable_eager_execution()
     variables.disable_resource_variables()
+    shape.disable_v2_tensorshape()
 
 
 def enable_v2_behavior() -> None:
     """Run ops at once, and make resource variables. This is the default."""
     graph.enable_eager_execution()
     variables.enable_resource_variables()
+    shape.enable_v2_tensorshape()

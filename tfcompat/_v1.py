@@ -73,7 +73,12 @@ from tfcompat._records.parsing import parse_example_v1 as parse_example
 from tfcompat._records.parsing import parse_single_example_v1 as parse_single_example
 from tfcompat._records.parsing import parse_single_sequence_example
 from tfcompat._runtime import disable_v2_behavior, enable_v2_behavior
-from tfcompat._values.shape import Dimension, dimension_value
+from tfcompat._values.shape import (
+    Dimension,
+    dimension_value,
+    disable_v2_tensorshape,
+    enable_v2_tensorshape,
+)
 from tfcompat.version import VERSION
 
 __all__ = [
@@ -111,9 +116,11 @@ __all__ = [
     "disable_eager_execution",
     "disable_resource_variables",
     "disable_v2_behavior",
+    "disable_v2_tensorshape",
     "enable_eager_execution",
     "enable_resource_variables",
     "enable_v2_behavior",
+    "enable_v2_tensorshape",
     "encode_base64",
     "floordiv",
     "floormod",

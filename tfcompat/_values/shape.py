@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any, overload
 
 from tfcompat import _protos
@@ -29,31 +30,87 @@ def dimension_value(dimension: Any) -> int | None:
     return size
 
 
-class Dimension:
-    """One entry of `TensorShape.dims`."""
+def _arithmetic(function: Callable[[int, int], int]) -> tuple[Callable[..., Any], ...]:
+    def forward(first: Any, second: Any) -> Any:
+        sizes: list[Any] = [x.value if isinstance(x, Dimension) else x for x in (first, second)]
+        if not all(size is None or isinstance(size, int) for size in sizes):
+            return NotImplemented if None in sizes else function(*sizes)
+        size = None if None in sizes else function(*sizes)
+        return size if size and size < 0 else Dimension(size)
 
-    __slots__ = ("value",)
+    return forward, lambda first, second: forward(second, first)
+
+
+class Dimension:
+    """One entry of `TensorShape.dims`. A known one is also an int, and serves wherever those do."""
+
+    def __new__(cls, value: Any) -> Dimension:
+        size = dimension_value(value)
+        return object.__new__(cls) if size is None else int.__new__(_KnownDimension, size)
 
     def __init__(self, value: Any) -> None:
-        self.value = dimension_value(value)
+        self._value = dimension_value(value)
+
+    @property
+    def value(self) -> int | None:
+        return self._value
 
     def is_compatible_with(self, other: Any) -> bool:
         size = dimension_value(other)
         return self.value is None or size is None or self.value == size
+
+    __add__, __radd__ = _arithmetic(operator.add)
+    __sub__, __rsub__ = _arithmetic(operator.sub)
+    __mul__, __rmul__ = _arithmetic(operator.mul)
+    __floordiv__, __rfloordiv__ = _arithmetic(operator.floordiv)
+    __mod__, __rmod__ = _arithmetic(operator.mod)
 
     def __index__(self) -> int:
         if self.value is None:
             raise TypeError("An unknown dimension is not an integer.")
         return self.value
 
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
     def __eq__(self, other: object) -> bool:
         return self.value is not None and self.value == getattr(other, "value", other)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dimension, (self.value,)
 
     def __repr__(self) -> str:
         return f"Dimension({self.value})"
 
     def __str__(self) -> str:
         return "?" if self.value is None else str(self.value)
+
+
+class _KnownDimension(Dimension, int):
+    pass
+
+
+_v1_shapes = False
+
+
+def disable_v2_tensorshape() -> None:
+    """Make shapes yield `Dimension` objects and print `?`, as TensorFlow 1's do."""
+    global _v1_shapes
+    _v1_shapes = True
+
+
+def enable_v2_tensorshape() -> None:
+    """Make shapes yield ints and None. This is the default."""
+    global _v1_shapes
+    _v1_shapes = False
+
+
+def _asked_by_user() -> bool:
+    """Whether the caller's caller is outside tfcompat, whose own code always works with ints."""
+    return not sys._getframe(2).f_globals.get("__name__", "").startswith("tfcompat")
 
 
 def _read_dims(dims: Any) -> Dims | None:
@@ -192,6 +249,8 @@ class TensorShape:
     @overload
     def __getitem__(self, key: slice) -> TensorShape: ...
     def __getitem__(self, key: int | slice) -> Any:
+        if _v1_shapes and not isinstance(key, slice) and _asked_by_user():
+            return Dimension(self[key])
         if self._dims is not None:
             return TensorShape(self._dims[key]) if isinstance(key, slice) else self._dims[key]
         if not isinstance(key, slice):
@@ -207,7 +266,8 @@ class TensorShape:
         return len(self._known("take the length of"))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._known("iterate over"))
+        dims = self._known("iterate over")
+        return map(Dimension, dims) if _v1_shapes and _asked_by_user() else iter(dims)
 
     def __bool__(self) -> bool:
         return self._dims is not None
@@ -231,10 +291,12 @@ class TensorShape:
         return TensorShape, (self._dims,)
 
     def __repr__(self) -> str:
-        return f"TensorShape({None if self._dims is None else list(self._dims)})"
+        sizes = self.dims if _v1_shapes or self._dims is None else list(self._dims)
+        return f"TensorShape({sizes})"
 
     def __str__(self) -> str:
-        return "<unknown>" if self._dims is None else str(self._dims)
+        text = "<unknown>" if self._dims is None else str(self._dims)
+        return text.replace("None", "?") if _v1_shapes else text
 
 
 UNKNOWN = TensorShape(None)
