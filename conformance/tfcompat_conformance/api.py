@@ -79,7 +79,8 @@ def _module_names(module: ModuleType, path: str) -> set[str]:
     if module is tfcompat:
         names |= {*importlib.import_module("tfcompat._v1").__all__}
     elif module is tfcompat.raw_ops:
-        hasattr(module, "Identity")  # Loads every definition.
+        for load in registry.LOADERS:
+            load()
         names |= registry.DEFINITIONS.keys()
     elif path.startswith(V1):  # It borrows what it lacks.
         with contextlib.suppress(AttributeError):
@@ -110,6 +111,9 @@ def walk(value: Any = tfcompat, path: str = "tf") -> Iterator[tuple[str, Any]]:
         child = f"{path}.{name}"
         if name.startswith("_") or "_pb2" in name or {child, without_v1(child)} & _NOT_WALKED:
             continue
+        if inspect.ismodule(value) and not hasattr(value, name):
+            with contextlib.suppress(ModuleNotFoundError):  # Whatever has been imported so far.
+                importlib.import_module(f"{value.__name__}.{name}")
         if hasattr(value, name) and not _only_refuses(getattr(value, name)):
             yield from walk(getattr(value, name), child)
 

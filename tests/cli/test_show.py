@@ -150,6 +150,7 @@ def test_a_closed_pipe_is_quiet(cli):
     reader, writer = os.pipe()
     os.close(reader)
     command = [sys.executable, "-m", "tfcompat", "show", "c"]
-    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    environment = {**os.environ, "TFCOMPAT_BACKEND": tf.backends.current()}
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment)
     os.close(writer)
     assert done.stderr == b""
