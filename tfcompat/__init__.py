@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
 from tfcompat._alias import install_alias
-from tfcompat._graph.constants import constant, convert_to_tensor
+from tfcompat._graph.constants import constant, convert_to_tensor, type_spec_from_value
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.importer import import_graph_def
@@ -259,6 +259,7 @@ __all__ = [
     "tile",
     "transpose",
     "truediv",
+    "type_spec_from_value",
     "uint8",
     "uint16",
     "uint32",
@@ -279,6 +280,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 # Sub-modules load on first use, as do the TensorFlow 1 names that TensorFlow 2 leaves free.
 if TYPE_CHECKING:
     from tfcompat import app as app
+    from tfcompat import autograph as autograph
     from tfcompat import backends as backends
     from tfcompat import compat as compat
     from tfcompat import config as config
@@ -306,6 +308,7 @@ if TYPE_CHECKING:
     from tfcompat import sparse as sparse
     from tfcompat import strings as strings
     from tfcompat import summary as summary
+    from tfcompat import test as test
     from tfcompat import train as train
     from tfcompat import version as version
     from tfcompat._v1 import *  # noqa: F403

@@ -104,3 +104,22 @@ def enable_v2_behavior() -> None:
     graph.enable_eager_execution()
     variables.enable_resource_variables()
     shape.enable_v2_tensorshape()
+
+
+def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: Any = None) -> bool:
+    """Return False, as `list_physical_devices` lists no GPU."""
+    return False
+
+
+def gpu_device_name() -> str:
+    """Return "", as `list_physical_devices` lists no GPU."""
+    return ""
+
+
+def is_built_with_cuda() -> bool:
+    """Return False."""
+    return False
+
+
+def set_autograph_verbosity(level: int, alsologtostdout: bool = False) -> None:
+    """Bound what AutoGraph logs. tfcompat has none, so it is silent at every level."""

@@ -42,6 +42,7 @@ from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
 from tfcompat._ops.strings import decode_base64, encode_base64, regex_replace
 from tfcompat._ops.strings import join as string_join
 from tfcompat._ops.strings import strip as string_strip
+from tfcompat._ops.strings_v1 import string_split
 from tfcompat._ops.strings_v1 import to_number as string_to_number
 from tfcompat._ops.v1_arguments import to_float, to_int32, to_int64
 from tfcompat._ops.variable_scopes import (
@@ -53,6 +54,7 @@ from tfcompat._ops.variable_scopes import (
 from tfcompat._ops.variables import (
     assign,
     assign_add,
+    assign_sub,
     disable_resource_variables,
     enable_resource_variables,
     global_variables,
@@ -63,6 +65,7 @@ from tfcompat._ops.variables import (
     trainable_variables,
     variables_initializer,
 )
+from tfcompat._ops.variables import global_variables_initializer as initialize_all_variables
 from tfcompat._records.features import (
     FixedLenFeature,
     FixedLenSequenceFeature,
@@ -109,6 +112,7 @@ __all__ = [
     "add_to_collection",
     "assign",
     "assign_add",
+    "assign_sub",
     "ceil",
     "decode_base64",
     "decode_raw",
@@ -131,6 +135,7 @@ __all__ = [
     "get_variable_scope",
     "global_variables",
     "global_variables_initializer",
+    "initialize_all_variables",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -161,6 +166,7 @@ __all__ = [
     "sparse_reorder",
     "sparse_tensor_to_dense",
     "string_join",
+    "string_split",
     "string_strip",
     "string_to_number",
     "tables_initializer",

@@ -383,3 +383,12 @@ def test_ctrl_c_ends_a_wait_for_a_thread():
     release.set()
     with pytest.raises(tf.errors.FailedPreconditionError):  # not a silent end
         next(iterator)
+
+
+def test_a_dataset_is_written_as_records(tmp_path):
+    writer = tf.data.experimental.TFRecordWriter(tmp_path / "a", "GZIP")
+    writer.write(Range(3).map(tf.as_string))
+    with pytest.raises(TypeError, match="scalar strings"):
+        writer.write(Range(3))
+    records = tf.data.TFRecordDataset(tmp_path / "a", "GZIP")
+    assert list(records.as_numpy_iterator()) == [b"0", b"1", b"2"]

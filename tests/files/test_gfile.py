@@ -99,3 +99,16 @@ def test_walk_copy_rename_and_remove():
 def test_errors(call, error):
     with pytest.raises(error):
         call()
+
+
+def test_the_internal_names(tmp_path):
+    from tfcompat.python.lib.io import file_io
+
+    file_io.write_string_to_file(tmp_path / "a", "é")
+    assert file_io.file_exists(tmp_path / "a")
+    with file_io.FileIO(tmp_path / "a", "r", "UTF8") as file:
+        assert file.read() == "é"
+    with pytest.raises(NotImplementedError, match="UTF-8"):
+        file_io.FileIO(tmp_path / "a", "r", "latin-1")
+    assert file_io.read_file_to_string(tmp_path / "a") == "é"
+    assert file_io.read_file_to_string(tmp_path / "a", binary_mode=True) == "é".encode()

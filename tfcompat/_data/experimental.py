@@ -10,6 +10,8 @@ from typing import Any
 from tfcompat._data import transforms
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import integer
+from tfcompat._graph.context import executing_eagerly
+from tfcompat._values.specs import TensorSpec
 
 Transformation = Callable[[Dataset], Dataset]
 
@@ -111,3 +113,25 @@ def parse_example_dataset(
     from tfcompat._records.parsing import parse_example
 
     return lambda dataset: dataset.map(lambda records: parse_example(records, features))
+
+
+class TFRecordWriter:
+    """Writes a dataset of scalar strings to a TFRecord file."""
+
+    def __init__(self, filename: Any, compression_type: Any = None) -> None:
+        self._filename, self._compression_type = filename, compression_type
+
+    def write(self, dataset: Dataset) -> None:
+        """Replace the file with one that holds every element."""
+        from tfcompat._records import writer
+
+        if not executing_eagerly():
+            raise NotImplementedError("tfcompat writes a dataset eagerly, not in a graph.")
+        spec = getattr(dataset, "element_spec", dataset)
+        if not isinstance(spec, TensorSpec) or not TensorSpec([], "string").is_compatible_with(
+            spec
+        ):
+            raise TypeError(f"Expected a dataset of scalar strings, but got {spec!r}.")
+        with writer.TFRecordWriter(self._filename, self._compression_type) as file:
+            for record in dataset.as_numpy_iterator():
+                file.write(record)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterator
 from typing import Any
 
@@ -55,3 +56,20 @@ def Stat(filename: Any) -> FileStatistics:
 
 def Walk(top: Any, in_order: bool = True) -> Iterator[tuple[str, list[str], list[str]]]:
     return gfile.walk(top, in_order)
+
+
+class FileIO(gfile.GFile):
+    def __init__(self, name: Any, mode: str, encoding: str = "utf-8") -> None:
+        if codecs.lookup(encoding).name != "utf-8":
+            raise NotImplementedError(f"tfcompat's text files are UTF-8, not {encoding}.")
+        super().__init__(name, mode)
+
+
+def read_file_to_string(filename: Any, binary_mode: bool = False) -> Any:
+    with gfile.GFile(filename, "rb" if binary_mode else "r") as file:
+        return file.read()
+
+
+def write_string_to_file(filename: Any, file_content: str | bytes) -> None:
+    with gfile.GFile(filename, "w") as file:
+        file.write(file_content)

@@ -16,6 +16,7 @@ from tfcompat._values import arrays, conversion, dtypes, tensor_proto
 from tfcompat._values.dtypes import DType
 from tfcompat._values.nested_lists import HoldsTensors
 from tfcompat._values.shape import TensorShape
+from tfcompat._values.specs import CompositeTensor, TypeSpec, spec_of
 from tfcompat._values.tensor import OPERATORS, EagerTensor, Tensor, TensorLike
 from tfcompat._values.tensor_proto import Stored
 from tfcompat.plugin import Array
@@ -169,3 +170,13 @@ def convert_to_tensor_v1(
         raise ValueError("Cannot specify both 'preferred_dtype' and 'dtype_hint'.")
     hint = preferred_dtype if dtype_hint is None else dtype_hint
     return convert_to_tensor(value, dtype, hint, name)
+
+
+def type_spec_from_value(value: Any) -> TypeSpec:
+    """Return the spec of a dense, sparse or ragged tensor, or of what converts to one."""
+    try:
+        return spec_of(value if isinstance(value, CompositeTensor) else convert_to_tensor(value))
+    except ValueError as error:
+        raise TypeError(
+            f"Could not build a TypeSpec for a {type(value).__name__}: {error}"
+        ) from None

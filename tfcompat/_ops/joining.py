@@ -273,8 +273,8 @@ def pad(
         raise ValueError(f"`mode` must be CONSTANT, REFLECT or SYMMETRIC, not {mode!r}.")
     tensor = convert_to_tensor(tensor)
     if type(constant_values) is int and constant_values == 0:
-        constant_values = creation.zero_of(tensor.dtype)
-    return apply("PadV2", tensor, paddings, constant_values, name=name or "Pad")
+        constant_values, name = creation.zero_of(tensor.dtype), name or "Pad"
+    return apply("PadV2", tensor, paddings, constant_values, name=name)
 
 
 def map_fn(

@@ -50,6 +50,7 @@ OPERATORS.update(
         "ne": _equality("NotEqual", True),
         "neg": ops.negative,
         "abs": ops.abs,
+        "round": ops.round,
         "invert": lambda x: (ops.logical_not if x.dtype.is_bool else ops.invert)(x),
         "getitem": indexing.getitem,
         "pack": joining.pack_nested,

@@ -150,6 +150,11 @@ def reduce_join(
 @define("StringSplitV2", shape=lambda input, sep: ([None, 2], [None], [2]))
 def _split(input: Array, sep: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
     rows = [item.split(rules.one(sep, "sep") or None, maxsplit or -1) for item in input.tolist()]
+    return sparse_rows(rows)
+
+
+def sparse_rows(rows: list[list[bytes]]) -> tuple[Array, Array, Array]:
+    """The indices, values and dense shape of rows of strings."""
     indices = [(row, column) for row, parts in enumerate(rows) for column in range(len(parts))]
     values = np.fromiter((part for parts in rows for part in parts), object, len(indices))
     shape = np.array([len(rows), max(map(len, rows), default=0)], np.int64)

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
+from tfcompat._graph.apply import apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._ops import strings
+from tfcompat._graph.registry import define
+from tfcompat._ops import rules, strings
+from tfcompat._ops.ragged import RaggedTensor
+from tfcompat._ops.sparse import SparseTensor
 from tfcompat._ops.v1_arguments import either
 from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
 
 
 def length(input: Any, name: str | None = None, unit: str = "BYTE") -> Any:
@@ -55,3 +61,34 @@ def split(
     tensor = convert_to_tensor(either("input", input, "source", source), dtypes.string)
     parts = strings.split(tensor[None] if tensor.shape.rank == 0 else tensor, sep, maxsplit, name)
     return parts.to_sparse() if result_type == "SparseTensor" else parts
+
+
+@define("StringSplit", shape=lambda input, delimiter: ([None, 2], [None], [2]))
+def _split_at_any(
+    input: Array, delimiter: Array, *, skip_empty: bool
+) -> tuple[Array, Array, Array]:
+    marks = rules.one(delimiter, "delimiter")
+    if not marks:
+        return strings.sparse_rows([re.findall(b".", item, re.DOTALL) for item in input.tolist()])
+    cut = re.compile(b"[%s]" % re.escape(marks)).split
+    rows = [cut(item) if item else [] for item in input.tolist()]
+    return strings.sparse_rows([list(filter(None, row)) for row in rows] if skip_empty else rows)
+
+
+def string_split(
+    source: Any,
+    sep: Any = None,
+    skip_empty: bool = True,
+    delimiter: Any = None,
+    result_type: str = "SparseTensor",
+    name: str | None = None,
+) -> Any:
+    """Split a vector of strings at each byte that is in `sep`; if that is empty, into bytes."""
+    if result_type not in ("SparseTensor", "RaggedTensor"):
+        raise ValueError(f"result_type must be 'RaggedTensor' or 'SparseTensor': {result_type!r}.")
+    sep = either("sep", sep, "delimiter", delimiter)
+    source = convert_to_tensor(source, dtypes.string)
+    source.shape.assert_has_rank(1)
+    sep = " " if sep is None else sep
+    parts = SparseTensor(*apply_all("StringSplit", source, sep, skip_empty=skip_empty, name=name))
+    return parts if result_type == "SparseTensor" else RaggedTensor.from_sparse(parts)

@@ -200,6 +200,11 @@ class Variable(TensorLike):
         graph: Graph = self._handle.graph
         return graph
 
+    @property
+    def device(self) -> str:
+        device: str = self._handle.device  # type: ignore[attr-defined]
+        return device
+
     def _as_graph_element(self) -> Tensor | None:
         return self._snapshot if self._is_resource else self._handle
 
@@ -381,6 +386,13 @@ def assign_add(
 ) -> Any:
     """Add to a variable's value."""
     return ref.assign_add(value, bool(use_locking), name)
+
+
+def assign_sub(
+    ref: Variable, value: Any, use_locking: bool | None = None, name: str | None = None
+) -> Any:
+    """Subtract from a variable's value."""
+    return ref.assign_sub(value, bool(use_locking), name)
 
 
 def global_variables(scope: str | None = None) -> list[Variable]:

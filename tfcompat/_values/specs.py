@@ -58,6 +58,15 @@ class TypeSpec:
             and self._serialize()[1:] == other._serialize()[1:]
         )
 
+    def is_subtype_of(self, other: TypeSpec) -> bool:
+        """Whether every value that fits this spec fits `other`."""
+        return (
+            type(other) is type(self)
+            and self.is_compatible_with(other)
+            and self._shape.is_subtype_of(other._shape)
+            and len({getattr(spec, "name", None) for spec in (self, other)} - {None}) < 2
+        )
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self._serialize() == other._serialize()
 

@@ -46,6 +46,9 @@ class Operand:
     __gt__, __ge__ = _forward("gt"), _forward("ge")
     __neg__, __abs__, __invert__ = _forward("neg"), _forward("abs"), _forward("invert")
 
+    def __round__(self) -> Any:
+        return OPERATORS["round"](self)
+
     def __getitem__(self, key: Any) -> Any:
         return OPERATORS["getitem"](self, key)
 

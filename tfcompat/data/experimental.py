@@ -3,6 +3,7 @@
 from tfcompat import _namespace
 from tfcompat._data.experimental import (
     Counter,
+    TFRecordWriter,
     assert_cardinality,
     bucket_by_sequence_length,
     cardinality,
@@ -52,6 +53,7 @@ __all__ = [
     "OptimizationOptions",
     "Optional",
     "ServiceOptions",
+    "TFRecordWriter",
     "ThreadingOptions",
     "assert_cardinality",
     "bucket_by_sequence_length",

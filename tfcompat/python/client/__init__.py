@@ -1,0 +1,5 @@
+"""The internal path of sessions."""
+
+from tfcompat import _namespace
+
+_namespace.install(__name__)

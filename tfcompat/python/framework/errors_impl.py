@@ -1,0 +1,3 @@
+"""Another path to `tf.errors`."""
+
+from tfcompat.errors import *  # noqa: F403

@@ -1,0 +1,8 @@
+"""Sparse tensors."""
+
+from tfcompat import _namespace
+from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec, SparseTensorValue
+
+__all__ = ["SparseTensor", "SparseTensorSpec", "SparseTensorValue"]
+
+_namespace.install(__name__)
