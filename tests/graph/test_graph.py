@@ -89,3 +89,10 @@ def test_a_finalized_graph_takes_no_more_ops(graph):
     graph.finalize()
     with pytest.raises(RuntimeError, match="finalized"):
         tf.constant(1)
+
+
+def test_an_input_is_not_also_a_control_input():
+    with tf.Graph().as_default():
+        first, second = tf.constant(1, name="a"), tf.constant(2, name="b")
+        with tf.control_dependencies([first, second]):
+            assert tf.identity(first).op.node_def.input == ["a", "^b"]

@@ -81,3 +81,8 @@ def test_a_closed_session_runs_nothing(session):
     session.close()
     with pytest.raises(RuntimeError, match="closed"):
         session.run(tf.constant(1))
+
+
+def test_an_empty_graph_is_the_first_complaint():
+    with pytest.raises(RuntimeError, match="disable_eager_execution"):
+        v1.Session(graph=tf.Graph()).run(tf.constant(1))

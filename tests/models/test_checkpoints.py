@@ -272,3 +272,12 @@ def test_another_kind_of_file_names_the_cause(tmp_path, name, content, error, ca
     (tmp_path / name).write_bytes(content)
     with pytest.raises(error, match=cause):
         tf.train.load_checkpoint(tmp_path / name)
+
+
+def test_the_index_has_tensorflows_bytes(tmp_path):
+    tf.train.write_checkpoint(tmp_path / "m", {"a/w": np.float32([1, 2])})
+    assert (tmp_path / "m.index").read_bytes().hex() == (
+        "00000608011a02080100030f612f770801120412020802280835593ce5350000000001000000006faeed0200"
+        "0000000100000000c0f2a1b0000102620026000000000100000000db7222342b08380e000000000000000000"
+        "00000000000000000000000000000000000000000000000000000057fb808b247547db"
+    )

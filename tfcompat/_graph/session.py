@@ -116,6 +116,11 @@ class Session:
             raise NotImplementedError("tfcompat's Session.run takes no options or run_metadata.")
         if self._closed:
             raise RuntimeError("Attempted to use a closed Session.")
+        if not self._graph.version:
+            raise RuntimeError(
+                "The Session graph is empty. Build ops inside `with tf.Graph().as_default():`, or "
+                "call tf.compat.v1.disable_eager_execution() first."
+            )
         leaves = nest.flatten(fetches)
         groups = [self._fetch(leaf) for leaf in leaves]
         elements = [element for each in groups for element in each]

@@ -184,5 +184,9 @@ def encode(entries: Iterable[tuple[bytes, bytes]], block_bytes: int = _BLOCK_BYT
         groups[-1].append((key, value))
         filled += len(key) + len(value)
     index = [(group[-1][0], append(_pack(group, _RESTART_INTERVAL))) for group in groups]
+    if index:  # As LevelDB does, end with the shortest key that is not below the last.
+        key, handle = index[-1]
+        at = len(key) - len(key.lstrip(b"\xff"))
+        index[-1] = key[:at] + bytes(byte + 1 for byte in key[at : at + 1]), handle
     handles = append(_pack([], 1)) + append(_pack(index, 1))
     return bytes(file) + handles.ljust(FOOTER_BYTES - len(MAGIC), b"\0") + MAGIC

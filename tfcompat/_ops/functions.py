@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from tfcompat import errors
-from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.constants import convert_to_tensor, type_spec_from_value
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.tracing import call_python
+from tfcompat._graph.tracing import FunctionGraph, call_python
+from tfcompat._ops.shapes import identity
 from tfcompat._values import arrays, conversion, dtypes, nest
 from tfcompat._values.specs import TensorSpec, TypeSpec, components_of, is_tensor, spec_of
-from tfcompat._values.tensor import EagerTensor
+from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat.plugin import Array
 
 _TRANSLATIONS: dict[Any, Callable[..., errors.OpError]] = {
@@ -107,11 +108,62 @@ class Function:
         args, kwargs = _convert_leaves((args, kwargs), _is_numpy)
         return _convert_leaves(self.python_function(*args, **kwargs), _is_plain)
 
-    def get_concrete_function(self, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError(
-            "tfcompat's tf.function keeps no graph. To get one, call the function on placeholders "
-            "inside `with tf.Graph().as_default():`."
-        )
+    def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> TracedFunction:
+        """Trace the function for tensors or specs; without any, for its `input_signature`."""
+        if self.input_signature is not None:
+            args, kwargs = self.input_signature, {}
+        return TracedFunction(self.python_function, args, kwargs)
+
+
+class TracedFunction:
+    """A function's graph for some specs. Calling it checks the arguments, and runs the Python."""
+
+    def __init__(self, python_function: Callable[..., Any], args: Any, kwargs: Any) -> None:
+        import inspect
+
+        self._function, self._signature = python_function, inspect.signature(python_function)
+        self._specs = self._signature.bind(*args, **kwargs)
+        self.graph = FunctionGraph()
+        self.inputs: list[Tensor] = []
+        traced = self._signature.bind(*args, **kwargs)
+        for name, value in traced.arguments.items():
+            specs = nest.map_structure(functools.partial(_spec_for, name), value)
+            self._specs.arguments[name] = specs
+            traced.arguments[name] = nest.map_structure(self._input, specs)
+        self.structured_input_signature = self._specs.args, self._specs.kwargs
+        with self.graph.as_default():
+            results = python_function(*traced.args, **traced.kwargs)
+            results = nest.map_structure(lambda x: x if x is None else identity(x), results)
+        self.structured_outputs = results
+        self.outputs = [x for x in nest.flatten(results, expand_composites=True) if x is not None]
+
+    def _input(self, spec: Any) -> Any:
+        if not isinstance(spec, TypeSpec):
+            return spec
+        parts = self.graph.placeholders(spec, getattr(spec, "name", "args"))
+        self.inputs += parts
+        with self.graph.as_default():
+            return spec._from_components(parts)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        given = self._signature.bind_partial(*args, **kwargs)
+        for name, specs in self._specs.arguments.items():
+            if all(isinstance(spec, TypeSpec) for spec in nest.flatten(specs)):
+                given.arguments[name] = _fit(specs, given.arguments.get(name))
+            elif any(isinstance(spec, TypeSpec) for spec in nest.flatten(specs)):
+                raise NotImplementedError(f"{name!r} mixes tensors with Python values.")
+            elif given.arguments.setdefault(name, specs) != specs:
+                raise TypeError(f"The function was traced with {name}={specs!r}.")
+        return Function(self._function, None)(*given.args, **given.kwargs)
+
+
+def _spec_for(name: str, value: Any) -> Any:
+    """The spec of a tensor or an array, named after its parameter. Anything else stays."""
+    if is_tensor(value) or _is_numpy(value):
+        value = type_spec_from_value(value)
+    return (
+        TensorSpec.from_spec(value, value.name or name) if isinstance(value, TensorSpec) else value
+    )
 
 
 def function(
