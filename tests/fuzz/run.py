@@ -51,7 +51,8 @@ def fuzz_here(name, corpus, *options):
 def replay_here(name, corpus):
     import coverage
 
-    measure = coverage.Coverage(data_file=None, branch=True, config_file=False)
+    ours = ["*/tfcompat/*", "*/tfcompat_numpy/*"]  # Or else an installed copy would be left out.
+    measure = coverage.Coverage(data_file=None, branch=True, config_file=False, include=ours)
     with measure.collect():
         target = importlib.import_module(f"targets.{name}")
         for path in Path(corpus).iterdir():
