@@ -90,14 +90,16 @@ def rank(input: Any, name: str | None = None) -> Tensor:
     return apply("Rank", input, name=name)
 
 
-def reshaped(count: int | None, sizes: list[Any]) -> list[Any]:
-    """`sizes` with its -1 worked out, if `count` elements can take that shape."""
+def reshaped(dims: Sequence[Any] | None, sizes: list[Any]) -> list[Any]:
+    """`sizes` with its -1 worked out, if a tensor of shape `dims` can take that shape."""
     if sizes.count(-1) > 1 or any(size is not None and size < -1 for size in sizes):
         raise ValueError(f"The shape {sizes} may hold one -1, and no other negative size")
-    if count is None or None in sizes:
+    if dims is None or None in dims or None in sizes:
         return [None if size == -1 else size for size in sizes]
-    given = math.prod(size for size in sizes if size != -1)
-    inferred = count // given if given else 0
+    count, given = math.prod(dims), math.prod(size for size in sizes if size != -1)
+    # Beside a size of 0, the other sizes decide: (0, 2, 3) to (0, -1) gives (0, 6).
+    kept = count if given else math.prod(filter(None, dims))
+    inferred = kept // math.prod(size for size in sizes if size > 0)
     if count != (given * inferred if -1 in sizes else given):
         raise ValueError(f"Cannot reshape a tensor with {count} elements to shape {sizes}")
     return [inferred if size == -1 else size for size in sizes]
@@ -105,16 +107,14 @@ def reshaped(count: int | None, sizes: list[Any]) -> list[Any]:
 
 def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
     sizes = partial_value(shape)
-    return (
-        UNKNOWN if sizes is None else reshaped(tensor.shape.num_elements(), sizes.ravel().tolist())
-    )
+    return UNKNOWN if sizes is None else reshaped(tensor.shape._dims, sizes.ravel().tolist())
 
 
 @define("Reshape", shape=_reshape_shape, moves_only=True)
 def _reshape(tensor: Array, shape: Array) -> Array:
     if shape.ndim > 1:
         raise ValueError(f"`shape` must be a vector, but has shape {list(shape.shape)}")
-    return tensor.reshape(reshaped(tensor.size, shape.ravel().tolist()))
+    return tensor.reshape(reshaped(tensor.shape, shape.ravel().tolist()))
 
 
 def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -241,7 +240,7 @@ def reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
     shape=lambda indices, shape, new: ([indices.shape[0], new.shape[0]], new.shape),
 )
 def _reshape(indices: Array, shape: Array, new: Array) -> tuple[Array, Array]:
-    sizes = shapes.reshaped(math.prod(shape.tolist()), new.tolist())
+    sizes = shapes.reshaped(shape.tolist(), new.tolist())
     places = np.unravel_index(_positions(indices, shape), sizes)
     return np.stack(places, 1).astype(np.int64), np.array(sizes, np.int64)
 
@@ -255,5 +254,5 @@ def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
     )
     result = SparseTensor(indices, sparse.values, sizes)
     if (known := partial_value(shape)) is not None:
-        result.set_shape(shapes.reshaped(sparse.shape.num_elements(), known.tolist()))
+        result.set_shape(shapes.reshaped(sparse.shape._dims, known.tolist()))
     return result
