@@ -19,7 +19,7 @@ from tfcompat._records.framing import FOOTER_BYTES, HEADER_BYTES
 from tfcompat.backends._selection import kernels
 
 # Enough records to spread the cost of a call over, yet few enough to stay in the CPU's cache.
-_BUFFER_BYTES = 1 << 20
+_BUFFER_BYTES = 960 << 10
 # From this length, a record is cheaper to read by itself than to copy out of a buffer.
 _LARGE_BYTES = 32 << 10
 # How much of such records to read at once: enough to share among threads.
