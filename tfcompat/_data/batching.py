@@ -12,18 +12,9 @@ import numpy as np
 from tfcompat import errors, limits
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Column, Cursor, Row, Stream
-from tfcompat._data.nodes import (
-    UNKNOWN,
-    Node,
-    Run,
-    Separable,
-    Share,
-    Step,
-    array_of,
-    invalid,
-    positive,
-)
+from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share, Step, array_of, positive
 from tfcompat._data.transforms import Map
+from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import value_as_shape
 from tfcompat._ops.ragged import RaggedTensorSpec

@@ -13,18 +13,9 @@ import numpy as np
 
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Cursor, Row, Stream
-from tfcompat._data.nodes import (
-    INFINITE,
-    UNKNOWN,
-    Node,
-    Run,
-    Separable,
-    Share,
-    Step,
-    invalid,
-    positive,
-)
+from tfcompat._data.nodes import INFINITE, UNKNOWN, Node, Run, Separable, Share, Step, positive
 from tfcompat._data.tracing import Function
+from tfcompat._graph.apply import invalid
 from tfcompat._values import arrays, nest
 from tfcompat.errors import OpError
 

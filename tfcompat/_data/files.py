@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from tfcompat import errors
 from tfcompat._data import blocks
 from tfcompat._data.blocks import Stream
-from tfcompat._data.nodes import Node, Run, invalid
+from tfcompat._data.nodes import Node, Run
 from tfcompat._files import system
+from tfcompat._graph.apply import invalid
 from tfcompat._records import compression, reader
 
 _PIECE_BYTES = 256 << 10

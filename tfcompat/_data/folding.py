@@ -12,9 +12,10 @@ import numpy as np
 from tfcompat._data import blocks, structure, tracing
 from tfcompat._data.blocks import Row
 from tfcompat._data.combining import Zip
-from tfcompat._data.nodes import Node, Run, array_of, invalid
+from tfcompat._data.nodes import Node, Run, array_of
 from tfcompat._data.sources import Single
 from tfcompat._data.transforms import Scan
+from tfcompat._graph.apply import invalid
 from tfcompat._values import arrays
 
 

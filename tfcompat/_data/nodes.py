@@ -12,6 +12,7 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._data.blocks import Stream
+from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -22,10 +23,6 @@ from tfcompat.plugin import Array
 AUTOTUNE = -1
 INFINITE = -1
 UNKNOWN = -2
-
-
-def invalid(message: str) -> errors.OpError:
-    return errors.InvalidArgumentError(None, None, message)
 
 
 def cores() -> int:

@@ -7,7 +7,8 @@ from typing import Any
 
 from tfcompat._data import files, recipes, structure
 from tfcompat._data.dataset import Dataset
-from tfcompat._data.nodes import AUTOTUNE, Deferred, array_of, integer, invalid, positive
+from tfcompat._data.nodes import AUTOTUNE, Deferred, array_of, integer, positive
+from tfcompat._graph.apply import invalid
 from tfcompat._values import dtypes
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor

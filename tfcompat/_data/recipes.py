@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfcompat._data import batching, combining, sources, structure, tracing, transforms
-from tfcompat._data.nodes import AUTOTUNE, Node, array_of, cores, integer, invalid
+from tfcompat._data.nodes import AUTOTUNE, Node, array_of, cores, integer
+from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._ops import control, elementwise, files, indexing, reductions, shapes
 from tfcompat._values import dtypes, nest

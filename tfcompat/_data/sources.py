@@ -10,7 +10,8 @@ import numpy as np
 
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import INFINITE, Node, Run, invalid
+from tfcompat._data.nodes import INFINITE, Node, Run
+from tfcompat._graph.apply import invalid
 from tfcompat._graph.tracing import eagerly
 from tfcompat._ops.functions import as_op_error
 from tfcompat._values import arrays

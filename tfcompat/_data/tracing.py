@@ -11,8 +11,9 @@ from typing import Any
 
 from tfcompat._data import blocks, structure, threads
 from tfcompat._data.blocks import Block, Cursor, Row, Stream
-from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, Run, cores, invalid
+from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, Run, cores
 from tfcompat._data.vectorized import BlockPlan, TooLarge
+from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.executor import Plan

@@ -22,9 +22,9 @@ from tfcompat._data.nodes import (
     Separable,
     Share,
     Step,
-    invalid,
 )
 from tfcompat._data.tracing import Function
+from tfcompat._graph.apply import invalid
 from tfcompat.errors import FailedPreconditionError, OpError
 from tfcompat.plugin import Array
 

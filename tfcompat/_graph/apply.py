@@ -108,7 +108,7 @@ def _prepare(
     for key, spec in specs.items():
         value = attrs.setdefault(key, spec.default)
         if value is REQUIRED:
-            error = ValueError if state.graph else _invalid_argument
+            error = ValueError if state.graph else invalid
             raise error(f"{signature.name} needs at least one input, to tell its attr {key!r}.")
         for dtype in (value if isinstance(value, list) else [value]) if spec.allowed else ():
             if not spec.allows(dtype):
@@ -117,7 +117,8 @@ def _prepare(
     return tensors, attrs
 
 
-def _invalid_argument(message: str) -> Exception:
+def invalid(message: str) -> errors.InvalidArgumentError:
+    """The error for bad input to an op that is not a node of a graph."""
     return errors.InvalidArgumentError(None, None, message)
 
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat import errors
 from tfcompat._graph import attrs
-from tfcompat._graph.apply import apply, eager_value
+from tfcompat._graph.apply import apply, eager_value, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.registry import define
@@ -85,23 +84,19 @@ class _Result(EagerTensor):
         return arrays.box(self._value)
 
 
-def _invalid(message: str) -> errors.InvalidArgumentError:
-    return errors.InvalidArgumentError(None, None, message)
-
-
 def _resolve(layout: Sequence[int], shape: TensorShape) -> Layout:
     rank = len(shape)
     row_major = tuple(range(rank - 1, -1, -1))
     if layout and len(layout) != rank:
         hint = "" if rank else " The default shape=[] declares a scalar: pass the input's shape."
-        raise _invalid(
+        raise invalid(
             f"The layout {list(layout)} has {len(layout)} entries, but the declared shape {shape} "
             f"has rank {rank}.{hint}"
         )
     if all(axis == -1 for axis in layout):
         return row_major
     if sorted(layout) != list(range(rank)):
-        raise _invalid(
+        raise invalid(
             f"The layout {list(layout)} must list each axis from 0 to {rank - 1} once, "
             f"fastest-varying first; row-major is {list(row_major)}. Or give -1 for every axis."
         )
@@ -114,19 +109,19 @@ def _check(
     """The layout of each input, if the attrs are valid."""
     for shape in shapes:
         if not shape.is_fully_defined():
-            raise _invalid(f"The declared shape {shape} must be fully known.")
+            raise invalid(f"The declared shape {shape} must be fully known.")
     if len(shapes) != len(dtypes):
-        raise _invalid(
+        raise invalid(
             f"Expected one shape for each of {len(dtypes)} inputs, but got {len(shapes)}."
         )
     for dtype in dtypes:
         if not dtype.size:
-            raise _invalid(f"Unsupported type {dtype.name}: its elements have no fixed size.")
+            raise invalid(f"Unsupported type {dtype.name}: its elements have no fixed size.")
     ranks = sum(map(len, shapes))
     if len(shapes) == 1:
         return [_resolve(layouts, shapes[0])]
     if layouts and len(layouts) != ranks:
-        raise _invalid(
+        raise invalid(
             f"`layouts` joins the inputs' layouts, so it needs {ranks} entries, or none; it has "
             f"{len(layouts)}."
         )
@@ -158,7 +153,7 @@ def _linearize(
     for (array, _, _), shape in zip(inputs, shapes, strict=True):
         if shape != array.shape:
             hint = "" if shape.rank else " The default shape=[] declares a scalar: pass shape=."
-            raise _invalid(f"The input's shape {array.shape} is not the declared {shape}.{hint}")
+            raise invalid(f"The input's shape {array.shape} is not the declared {shape}.{hint}")
     pairs = list(zip(inputs, resolved, strict=True))
     return Linearized(
         tuple(_buffer(array, layout, immutable) for (array, _, immutable), layout in pairs),
@@ -244,7 +239,7 @@ def PrelinearizeTuple(
     if not isinstance(inputs, list | tuple):
         raise TypeError(f"Expected a list for 'inputs' of PrelinearizeTuple, not {inputs!r}.")
     if not inputs:
-        raise (ValueError if state.graph else _invalid)(
+        raise (ValueError if state.graph else invalid)(
             "PrelinearizeTuple needs at least one input."
         )
     if state.graph is not None:
