@@ -45,6 +45,10 @@ def test_concurrent_callers(c, matrix, threads):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads affinity and /proc")
+@pytest.mark.skipif(
+    "libasan" in os.environ.get("LD_PRELOAD", ""),
+    reason="ASan's allocator is not safe to fork: a child can inherit another thread's lock",
+)
 def test_threads_follow_affinity_and_survive_a_fork(c):
     done = run("""
 import os, signal, threading, numpy as np, tfcompat_c as c
