@@ -112,3 +112,17 @@ def test_the_internal_names(tmp_path):
         file_io.FileIO(tmp_path / "a", "r", "latin-1")
     assert file_io.read_file_to_string(tmp_path / "a") == "é"
     assert file_io.read_file_to_string(tmp_path / "a", binary_mode=True) == "é".encode()
+
+
+@pytest.mark.parametrize("name", ["loop", "a" * 300, "a\0b", "run::1"], ids=ascii)
+def test_a_path_that_leads_nowhere_does_not_exist(name):
+    os.symlink("loop", "loop")
+    assert (gfile.exists(name), gfile.isdir(name)) == (False, False)
+    assert "loop" in next(gfile.walk("."))[2]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX names and permissions")
+def test_a_copy_has_the_permissions_of_its_source():
+    os.chmod("t.txt", 0o700)
+    gfile.copy("t.txt", "copy::1")
+    assert os.stat("copy::1").st_mode & 0o777 == 0o700

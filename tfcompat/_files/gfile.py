@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import posixpath
 from collections.abc import Callable, Iterator
@@ -57,18 +58,13 @@ class GFile:
                 self._file.seek(0)
         return self._file
 
-    def _decoded(self, data: bytes) -> Any:
-        return data if "b" in self._mode else data.decode()
-
     def read(self, n: int = -1) -> Any:
         """Read `n` bytes, or the rest. Text goes on to the end of a character."""
         with translated(self._name):
             file = self._open("reading")
             data = file.read(n)
-            if "b" in self._mode or n < 0:
-                return self._decoded(data)
-            import codecs
-
+            if "b" in self._mode:
+                return data
             decoder = codecs.getincrementaldecoder("utf-8")()
             result = decoder.decode(data)
             while decoder.getstate()[0]:
@@ -165,21 +161,26 @@ def stat(path: Any) -> FileStatistics:
     return found
 
 
-def _stat_or_none(path: Any) -> FileStatistics | None:
+def _stat_or_none(url: str) -> FileStatistics | None:
+    """Other failures, such as a server's, say nothing of whether the file is there."""
     try:
-        return stat(path)
+        return stat(url)
     except (errors.NotFoundError, errors.FailedPreconditionError):
         return None
 
 
 def exists(path: Any) -> bool:
     """Whether there is a file or a directory at `path`."""
-    return _stat_or_none(path) is not None
+    name = as_path(path)
+    return _stat_or_none(name) is not None if is_url(name) else os.path.exists(name)
 
 
 def isdir(path: Any) -> bool:
     """Whether there is a directory at `path`."""
-    found = _stat_or_none(path)
+    name = as_path(path)
+    if not is_url(name):
+        return os.path.isdir(name)
+    found = _stat_or_none(name)
     return found is not None and found.is_directory
 
 
@@ -233,8 +234,13 @@ def _free_target(dst: Any, overwrite: bool) -> str:
     return as_path(dst)
 
 
+def _create_like(source: IO[bytes], target: str) -> IO[bytes]:
+    permissions = os.fstat(source.fileno()).st_mode & 0o777
+    return open(target, "wb", opener=lambda path, flags: os.open(path, flags, permissions))
+
+
 def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
-    """Copy a file, also from one file system to another."""
+    """Copy a file, also from one file system to another. A new local one has its permissions."""
     import shutil
 
     source, target = as_path(src), _free_target(dst, overwrite)
@@ -244,7 +250,7 @@ def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
     with open_binary(source) as reader, translated(target):
         if source == target or (local and exists(target) and os.path.samefile(source, target)):
             return
-        with open_binary(target, "wb") as writer:
+        with _create_like(reader, target) if local else open_binary(target, "wb") as writer:
             shutil.copyfileobj(reader, writer, 1 << 20)
 
 
@@ -255,7 +261,7 @@ def rename(src: Any, dst: Any, overwrite: bool = False) -> None:
         raise errors.UnimplementedError(
             None, None, f"Cannot rename {source} to {target}, on another file system; copy it."
         )
-    with translated(source):
+    with translated(f"{source} -> {target}"):
         system_of(source).rename(source, target)
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from tfcompat import errors
 
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+(://|::)")
+_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)(://|::)")
 _ERRORS: dict[int | None, Any] = {
     errno.ENOSPC: errors.ResourceExhaustedError,
     errno.EDQUOT: errors.ResourceExhaustedError,
@@ -22,6 +22,7 @@ _ERRORS: dict[int | None, Any] = {
     errno.ENOTEMPTY: errors.FailedPreconditionError,
     errno.ENAMETOOLONG: errors.InvalidArgumentError,
     errno.EINVAL: errors.InvalidArgumentError,
+    errno.EXDEV: errors.UnimplementedError,
 }
 _CLASSES = {
     FileNotFoundError: errors.NotFoundError,
@@ -53,7 +54,17 @@ def as_raw(path: str) -> bytes:
 
 
 def is_url(path: str) -> bool:
-    return _URL.match(path) is not None
+    match = _URL.match(path)
+    if match is None or "://" in path:
+        return match is not None
+    import fsspec
+
+    return match[1] in fsspec.available_protocols()  # "simplecache::/a" is one, and "run::1" not.
+
+
+def anchored(path: str) -> str:
+    """The same path from any working directory. Unlike `abspath`, it keeps ".." and a last "/"."""
+    return path if is_url(path) or os.path.isabs(path) else os.path.join(os.getcwd(), path)
 
 
 def parent(path: str) -> str:
@@ -64,9 +75,8 @@ def translate(error: OSError, path: str) -> errors.OpError:
     """TensorFlow's error for what the operating system or a remote one reported."""
     by_class = (found for base, found in _CLASSES.items() if isinstance(error, base))
     cls = _ERRORS.get(error.errno) or next(by_class, errors.UnknownError)
-    cause = error.strerror or (
-        "No such file or directory" if cls is errors.NotFoundError else error
-    )
+    unexplained = "No such file or directory" if cls is errors.NotFoundError else error
+    cause = error.strerror or unexplained
     translated: errors.OpError = cls(None, None, f"{path}; {cause}")
     return translated
 
