@@ -12,7 +12,7 @@ import tfcompat as tf
 from tfcompat._models import table
 from tfcompat._models.bundle_writer import Piece, write_pieces
 from tfcompat._models.slices import WHOLE, Slice
-from tfcompat.backends._selection import kernels
+from tfcompat._records import framing
 from tfcompat.core.protobuf.tensor_bundle_pb2 import BundleEntryProto, BundleHeaderProto
 
 DATA = ".data-00000-of-00001"
@@ -58,7 +58,7 @@ def index_around(block, compression):
         nonlocal file
         handle = table.varint(len(file)) + table.varint(len(data))
         data += bytes([kind])
-        file += data + struct.pack("<I", table.mask(kernels().crc32c(data, 0)))
+        file += data + framing.checksum(data)
         return handle
 
     handle = append(table._pack([(b"\xff", append(block, compression))], 1), 0)
@@ -281,3 +281,39 @@ def test_the_index_has_tensorflows_bytes(tmp_path):
         "0000000100000000c0f2a1b0000102620026000000000100000000db7222342b08380e000000000000000000"
         "00000000000000000000000000000000000000000000000000000057fb808b247547db"
     )
+
+
+def test_a_prefix_that_ends_in_a_slash(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    variable = tf.Variable(3)
+    assert tf.train.Saver({"v": variable}).save(None, "run/") == "run/"
+    for path in "run/", "run", "run/.index", tf.train.latest_checkpoint("run"):
+        assert tf.train.load_variable(path, "v") == 3
+    monkeypatch.chdir("run")
+    assert tf.train.list_variables(".index") == [("v", [])]
+
+
+def test_a_path_goes_up_from_where_its_link_leads(prefix, tmp_path):
+    for name in "real", "other":
+        (tmp_path / name).mkdir()
+    (tmp_path / "other/link").symlink_to(tmp_path / "real")
+    assert tf.train.load_variable(f"{tmp_path}/other/link/../model.ckpt", "step") == 7
+
+
+def test_many_look_ups_list_the_index_once(tmp_path, monkeypatch):
+    values = {f"layer/{n}": n for n in range(500)}
+    reader = tf.train.load_checkpoint(tf.train.write_checkpoint(tmp_path / "c", values))
+    searches, search = [], table.Table.get
+    monkeypatch.setattr(table.Table, "get", lambda *args: searches.append(1) or search(*args))
+    assert {name: reader.get_tensor(name) for name in values} == values
+    assert 0 < len(searches) < 50
+
+
+def test_each_read_is_a_new_array_and_is_verified_again(prefix):
+    reader = tf.train.load_checkpoint(prefix)
+    reader.get_tensor("matrix")[:] = 0
+    assert reader.get_tensor("matrix").sum() == 15
+    with open(prefix + DATA, "r+b") as file:
+        file.write(b"!")
+    with pytest.raises(tf.errors.DataLossError, match="checksum"):
+        reader.get_tensor("matrix")

@@ -246,3 +246,26 @@ def test_missing_variables_are_not_taken_for_none(model):
     assert DEFAULT in tf.saved_model.read(model).signatures
     with pytest.raises(tf.errors.NotFoundError, match=r"variables\.index is missing"):
         len(tf.saved_model.read(model).variables)
+
+
+def test_a_second_save_adds_the_text_form_and_leaves_the_assets(tmp_path):
+    tf.io.write_file(tmp_path / "words" / "a.txt", "tea")
+    builder = tf.saved_model.Builder(tmp_path / "model")
+    with tf.Session(graph=tf.Graph()) as sess:
+        builder.add_meta_graph_and_variables(
+            sess, ["serve"], {}, [tf.constant(f"{tmp_path}/words")]
+        )
+    builder.save()
+    builder.save(as_text=True)
+    names = {Path(name).as_posix() for name in files(tmp_path / "model")}
+    assert names == {"assets/words/a.txt", "saved_model.pb", "saved_model.pbtxt"}
+
+
+def test_the_working_directory_is_copied_to_a_url_and_not_into_itself(model, monkeypatch):
+    monkeypatch.chdir(model)
+    target = f"ram://{model.parent.name}/copy"
+    tf.saved_model.edit_signatures(".", target, drop="parts")
+    check_runs(target)
+    tf.io.gfile.rmtree(target)
+    with pytest.raises(ValueError, match="inside the model"):
+        tf.saved_model.edit_signatures(".", "copy", drop="parts")

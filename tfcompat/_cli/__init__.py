@@ -14,15 +14,7 @@ import click
 from tfcompat import errors
 from tfcompat._cli._output import printable
 
-COMMANDS = [
-    "backends",
-    "check",
-    "conformance",
-    "convert",
-    "run",
-    "show",
-    "verify",
-]
+COMMANDS = ["backends", "check", "conformance", "convert", "run", "show", "verify"]
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.
 _EXPECTED = (errors.OpError, OSError, ValueError, ImportError, NotImplementedError)
@@ -30,12 +22,12 @@ _EXPECTED = (errors.OpError, OSError, ValueError, ImportError, NotImplementedErr
 
 class _Group(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}")
+        module = importlib.import_module(f"{__name__}.{cmd_name}")
         command: click.Command = module.command
         return command
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import zlib
 from collections.abc import Iterable
-from tokenize import TokenError
-from typing import IO, Any, NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
@@ -17,9 +15,7 @@ from tfcompat._models import checkpoints, constants, mistakes, table
 from tfcompat._models.checkpoint_state import STATE_FILENAME
 from tfcompat._models.graph_files import read_message
 from tfcompat._records import compression, framing
-from tfcompat._values import conversion, dtypes, tensor_proto
-from tfcompat._values.dtypes import DType
-from tfcompat.plugin import Array
+from tfcompat._values import dtypes
 
 _HEAD_BYTES = 64 << 10
 _MESSAGE_BYTES = 2 << 30  # Protobuf parses nothing larger.
@@ -29,7 +25,6 @@ _MESSAGES = {
     "SavedModel": "saved_model",
     "TensorProto": "tensor",
 }
-_MODEL_FILES = constants.SAVED_MODEL_FILENAME_PB, constants.SAVED_MODEL_FILENAME_PBTXT
 _SIDE_FILES = "fingerprint.pb", "keras_metadata.pb"
 _NEVER_EMPTY = ".pb", ".pbtxt", ".meta", ".tflite", ".npy", ".gz"
 _FIRST_FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#[^\n]*\n)*(\w+)\s*[:{<]")
@@ -49,7 +44,7 @@ def expand(paths: Iterable[str]) -> list[str]:
     found: list[str] = []
     for path in map(system.as_path, paths):
         is_pattern = re.search(r"[*?[]", path) and not gfile.exists(path)
-        found += sorted(gfile.glob(path) if is_pattern else []) or [path]
+        found += (gfile.glob(path) if is_pattern else []) or [path]
     return found
 
 
@@ -61,31 +56,33 @@ def identify(path: str) -> Found:
     if not gfile.exists(path):
         if gfile.exists(checkpoints.SUFFIX.sub("", path) + ".index"):
             return _checkpoint(path)
+        with contextlib.suppress(errors.NotFoundError):
+            gfile.stat(path)  # It raises any other cause, such as a folder's permissions.
         raise FileNotFoundError(f"{path} does not exist.")
     if not system.is_url(path) and not os.path.isfile(path):
         raise ValueError(f"{path} is a pipe or a device. Save its content to a file first.")
-    if name in _MODEL_FILES:
+    if name in constants.SAVED_MODEL_FILENAMES:
         return Found("saved_model", path)
     with system.translated(path), system.open_binary(path) as file:
         head = file.read(_HEAD_BYTES)
-        if framing.declared_length(head) is not None:
-            return Found("records", path)
-        # A data file has no mark of its own, and may start with any bytes.
-        if name == STATE_FILENAME or (checkpoints.SUFFIX.search(name) and name[-5:] != ".meta"):
-            return _checkpoint(path)
-        if packed := _compressed_records(head):
-            return Found("records", path, compression=packed)
-        if not head and not name.endswith(_NEVER_EMPTY):
-            return Found("records", path)
-        if head[4:8] == b"TFL3":
-            return Found("lite", path)
-        if head.startswith(b"\x93NUMPY"):
-            return Found("npy", path)
-        if cause := mistakes.of_bytes(path, head):
-            raise ValueError(cause)
-        if _ends_as_table(file, size := gfile.stat(path).length):
-            return _checkpoint(path)
-    if size < _MESSAGE_BYTES and (found := _message(path, head)):
+    if framing.declared_length(head) is not None:
+        return Found("records", path)
+    # A data file has no mark of its own, and may start with any bytes.
+    if name == STATE_FILENAME or (checkpoints.SUFFIX.search(name) and not name.endswith(".meta")):
+        return _checkpoint(path)
+    if packed := _compressed_records(head):
+        return Found("records", path, compression=packed)
+    if not head and not name.endswith(_NEVER_EMPTY):
+        return Found("records", path)
+    if head[4:8] == b"TFL3":
+        return Found("lite", path)
+    if head.startswith(b"\x93NUMPY"):
+        return Found("npy", path)
+    if cause := mistakes.of_bytes(path, head):
+        raise ValueError(cause)
+    if table.is_table(path):
+        return _checkpoint(path)
+    if gfile.stat(path).length < _MESSAGE_BYTES and (found := _message(path, head)):
         return found
     if name in _SIDE_FILES:
         raise ValueError(f"{path} is only a part of a SavedModel. Name the model's directory.")
@@ -126,11 +123,6 @@ def _compressed_records(head: bytes) -> str | None:
     return None if framing.declared_length(start) is None else name
 
 
-def _ends_as_table(file: IO[bytes], size: int) -> bool:
-    file.seek(max(size - len(table.MAGIC), 0))
-    return file.read() == table.MAGIC
-
-
 def _message(path: str, head: bytes) -> Found | None:
     first = _FIRST_FIELD.match(head)
     for name, kind in _MESSAGES.items():
@@ -157,24 +149,3 @@ def _is_plausible(kind: str, message: Any) -> bool:
     return bool(nodes) and all(
         node.name and node.op[:1].isprintable() and node.op for node in nodes
     )
-
-
-def proto_array(proto: _protos.TensorProto) -> Array:
-    """A TensorProto's value, with plain integers for a quantized dtype."""
-    try:
-        array = tensor_proto.make_ndarray(proto)
-    except TypeError as error:
-        raise ValueError(str(error)) from None
-    return array.view(array.dtype[0]) if array.dtype.names else array
-
-
-def read_tensor(found: Found) -> tuple[Array, DType]:
-    """The value of a serialized tensor or of a .npy file."""
-    try:
-        if found.kind == "tensor":
-            return proto_array(found.message), dtypes.as_dtype(found.message.dtype).base_dtype
-        with system.translated(found.path), system.open_binary(found.path) as file:
-            return conversion.eager_array(np.load(file, allow_pickle=False), None)
-    except (ValueError, TypeError, EOFError, MemoryError, SyntaxError, TokenError) as error:
-        message = f"Cannot read a tensor from {found.path}: {error}"
-        raise errors.InvalidArgumentError(None, None, message) from None

@@ -16,6 +16,7 @@ from tfcompat._cli._output import Report, print_line, print_table, printable
 from tfcompat._cli._weights import Weight, constants, variables
 from tfcompat._models import view
 from tfcompat._models.bundle import Checkpoint
+from tfcompat._models.nodes import node_name
 from tfcompat._values import dtypes
 from tfcompat._values.shape import TensorShape
 
@@ -124,7 +125,7 @@ def graph(found: Found) -> Report:
     if found.kind == "graph":
         meta = _protos.MetaGraphDef(graph_def=found.message)
     whole, nodes = view.MetaGraph(meta, ""), meta.graph_def.node
-    used = {name.lstrip("^").partition(":")[0] for node in nodes for name in node.input}
+    used = {node_name(name) for node in nodes for name in node.input}
     ends = [node for node in nodes if node.name not in used and node.op not in _NEVER_OUTPUTS]
     return {
         **report,

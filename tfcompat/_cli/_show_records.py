@@ -14,9 +14,10 @@ from google.protobuf.message import DecodeError
 
 from tfcompat import _protos, errors
 from tfcompat._cli import _feature_spec, _words
-from tfcompat._cli._detect import Found, proto_array
+from tfcompat._cli._detect import Found
 from tfcompat._cli._output import Report, print_line, print_table
 from tfcompat._cli._scan import scan
+from tfcompat._cli._weights import proto_array
 from tfcompat._values import dtypes
 
 _LINE_WIDTH = 160

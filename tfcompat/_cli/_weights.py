@@ -1,16 +1,20 @@
-"""The named tensors of a checkpoint or a graph, each read only when it is needed."""
+"""Reads the tensors that files hold. Those of a checkpoint or a graph wait until needed."""
 
 from __future__ import annotations
 
 import functools
 import math
 from collections.abc import Callable, Iterator
+from tokenize import TokenError
 from typing import NamedTuple
 
-from tfcompat import _protos
-from tfcompat._cli._detect import proto_array
+import numpy as np
+
+from tfcompat import _protos, errors
+from tfcompat._cli._detect import Found
+from tfcompat._files import system
 from tfcompat._models.bundle import Checkpoint
-from tfcompat._values import dtypes
+from tfcompat._values import conversion, dtypes, tensor_proto
 from tfcompat._values.dtypes import DType
 from tfcompat.plugin import Array
 
@@ -46,3 +50,24 @@ def constants(graph_def: _protos.GraphDef) -> Iterator[Weight]:
                 raise ValueError(f"The constant {node.name!r} has no valid dtype and shape.")
             read = functools.partial(proto_array, proto)
             yield Weight(prefix + node.name, dtype.base_dtype, shape, read)
+
+
+def proto_array(proto: _protos.TensorProto) -> Array:
+    """A TensorProto's value, with plain integers for a quantized dtype."""
+    try:
+        array = tensor_proto.make_ndarray(proto)
+    except TypeError as error:
+        raise ValueError(str(error)) from None
+    return array.view(array.dtype[0]) if array.dtype.names else array
+
+
+def read_tensor(found: Found) -> tuple[Array, DType]:
+    """The value of a serialized tensor or of a .npy file."""
+    try:
+        if found.kind == "tensor":
+            return proto_array(found.message), dtypes.as_dtype(found.message.dtype).base_dtype
+        with system.translated(found.path), system.open_binary(found.path) as file:
+            return conversion.eager_array(np.load(file, allow_pickle=False), None)
+    except (ValueError, TypeError, EOFError, MemoryError, SyntaxError, TokenError) as error:
+        message = f"Cannot read a tensor from {found.path}: {error}"
+        raise errors.InvalidArgumentError(None, None, message) from None

@@ -8,6 +8,7 @@ import click
 
 from tfcompat._alias.check import Finding, check_file, source_files
 from tfcompat._cli._output import json_option, print_json, printable
+from tfcompat._cli._words import count
 
 
 @click.command("check")
@@ -36,15 +37,11 @@ def _fields(finding: Finding, without: str) -> dict[str, object]:
     return {key: value for key, value in finding._asdict().items() if key != without}
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _print_text(findings: list[Finding], files: int) -> None:
     for path, cell, line, name, error in findings:
         place = ":".join(str(part) for part in (path, cell and f"cell {cell}", line) if part)
         click.echo(printable(f"{place}: {name or f'not checked: {error}'}"))
     names = {finding.name for finding in findings if finding.name}
     broken = {finding.path for finding in findings if not finding.name}
-    summary = f"{_count(len(names), 'name')} missing in {_count(files, 'file')}"
+    summary = f"{count(len(names), 'name')} missing in {count(files, 'file')}"
     click.echo(summary + (f"; {len(broken)} not fully checked." if broken else "."))

@@ -9,13 +9,14 @@ from typing import IO
 import click
 
 from tfcompat._cli import _archives, _words
-from tfcompat._cli._detect import Found, identify, read_tensor
+from tfcompat._cli._detect import Found, identify
 from tfcompat._cli._output import Report, json_option, print_json, print_line, progress
-from tfcompat._cli._weights import Weight, constants, variables
+from tfcompat._cli._weights import Weight, constants, read_tensor, variables
 from tfcompat._files import gfile, system
+from tfcompat._files.atomic import replacing
 from tfcompat._models import view
 from tfcompat._models.bundle import OBJECT_GRAPH_KEY, Checkpoint
-from tfcompat._models.graph_files import replacing
+from tfcompat._models.nodes import has_variables
 from tfcompat._values import codec, tensor_proto
 
 _NOTES_SHOWN = 10
@@ -110,7 +111,7 @@ def _weights(found: Found) -> tuple[str, list[Weight]]:
     if found.kind == "saved_model":
         return "variable", list(variables(view.SavedModel(found.path).variables))
     graph_def = found.message if found.kind == "graph" else found.message.graph_def
-    if any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in graph_def.node):
+    if has_variables(graph_def):
         note = "The graph is not frozen: its variables' values are in its checkpoint."
         click.echo(note, err=True)
     return "constant", list(constants(graph_def))

@@ -9,8 +9,9 @@ import click
 import numpy as np
 
 from tfcompat._cli import _show_models, _words
-from tfcompat._cli._detect import Found, expand, identify, read_tensor
+from tfcompat._cli._detect import Found, expand, identify
 from tfcompat._cli._output import Report, json_option, print_json, print_line, printable
+from tfcompat._cli._weights import read_tensor
 
 _VALUES_IN_JSON = 100
 

@@ -6,14 +6,15 @@ import click
 
 from tfcompat import _protos, limits
 from tfcompat._cli import _EXPECTED, _words
-from tfcompat._cli._detect import Found, expand, identify, read_tensor
+from tfcompat._cli._detect import Found, expand, identify
 from tfcompat._cli._output import Report, json_option, print_json, print_line, printable, progress
 from tfcompat._cli._scan import scan
 from tfcompat._cli._show_models import open_lite
-from tfcompat._cli._weights import constants, variables
+from tfcompat._cli._weights import constants, read_tensor, variables
 from tfcompat._files import gfile
 from tfcompat._models import view
 from tfcompat._models.bundle import Checkpoint
+from tfcompat._models.nodes import node_name
 
 _NO_CHECKSUMS = "; the format has no checksums"
 
@@ -28,7 +29,8 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
     """
     results: list[Report] = []
     checked: dict[str, str] = {}  # A checkpoint's files all stand for the same one.
-    for path in expand(paths):
+    given = expand(paths)
+    for path in given:
         try:
             found = identify(path)
             if found.path not in checked:
@@ -37,7 +39,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
         except _EXPECTED as error:
             ok, detail = False, str(error)
         results.append({"path": path, "ok": ok, "detail": detail})
-        if not as_json and (ok or len(paths) > 1 or path not in paths):
+        if not as_json and (ok or len(given) > 1):  # A lone failure is the command's error.
             said = detail if detail.startswith(path) else f"{path}: {detail}"
             print_line(f"{'ok' if ok else 'FAILED':8}{said}")
     if as_json:
@@ -83,7 +85,7 @@ def _graph(path: str, graph_def: _protos.GraphDef) -> None:
     names = {node.name for node in graph_def.node}
     for node in graph_def.node:
         for name in node.input:
-            if name.lstrip("^").partition(":")[0] not in names:
+            if node_name(name) not in names:
                 raise ValueError(
                     f"{path} lacks {name!r}, an input of {node.name!r}. It may be cut short."
                 )

@@ -10,6 +10,7 @@ from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
+from tfcompat._files.atomic import write_whole
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -17,10 +18,11 @@ from tfcompat._graph.session import Session
 from tfcompat._models import assets, constants, slots, staging, view
 from tfcompat._models.bundle_writer import Piece, write_pieces
 from tfcompat._models.checkpoints import variables_prefix
-from tfcompat._models.graph_files import encode_message, write_whole
+from tfcompat._models.graph_files import encode_message
 from tfcompat._models.loader import ORIGINS
 from tfcompat._models.meta_graphs import to_meta_graph
-from tfcompat._models.saver import Saver, refuse, refuse_lost_state
+from tfcompat._models.refusals import refuse, refuse_lost_state
+from tfcompat._models.saver import Saver
 from tfcompat._models.signature_defs import predict_signature_def
 from tfcompat._values import dtypes
 
@@ -143,7 +145,8 @@ class SavedModelBuilder:
         assets_collection: Iterable[Any] | None,
         main_op: Operation | None,
         saver: Saver | None,
-        **options: bool,
+        clear_devices: bool,
+        strip_default_attrs: bool,
     ) -> None:
         if isinstance(tags, str):
             raise TypeError(f"`tags` must be a list of strings, such as [{tags!r}].")
@@ -152,7 +155,10 @@ class SavedModelBuilder:
         saver = saver or _default_saver(graph)
         variables = self._variables if sess is None else saver._snapshot(sess)
         meta_graph = to_meta_graph(
-            graph, saver.saver_def, graph_def=None, collection_list=None, **options
+            graph,
+            saver.saver_def,
+            clear_devices=clear_devices,
+            strip_default_attrs=strip_default_attrs,
         )
         meta_graph.meta_info_def.tags.extend(tags)
         for key, signature in signatures.items():
@@ -183,9 +189,14 @@ class SavedModelBuilder:
         if not isinstance(sess, Session):
             raise TypeError(f"`sess` must be a Session, not {sess!r}.")
         self._add(
-            *(sess, tags, signature_def_map, assets_collection, main_op or legacy_init_op, saver),
-            clear_devices=clear_devices,
-            strip_default_attrs=strip_default_attrs,
+            sess,
+            tags,
+            signature_def_map,
+            assets_collection,
+            main_op or legacy_init_op,
+            saver,
+            clear_devices,
+            strip_default_attrs,
         )
 
     def add_meta_graph(
@@ -203,19 +214,26 @@ class SavedModelBuilder:
         if self._variables is None:
             raise AssertionError("Call add_meta_graph_and_variables() first.")
         self._add(
-            *(None, tags, signature_def_map, assets_collection, main_op or legacy_init_op, saver),
-            clear_devices=clear_devices,
-            strip_default_attrs=strip_default_attrs,
+            None,
+            tags,
+            signature_def_map,
+            assets_collection,
+            main_op or legacy_init_op,
+            saver,
+            clear_devices,
+            strip_default_attrs,
         )
 
     def _write(self, folder: str, name: str, data: bytes) -> None:
         for source, asset_name in self._assets.items():
             target = gfile.join(folder, constants.ASSETS_DIRECTORY, asset_name)
+            if self._saved and gfile.exists(target):
+                continue
             gfile.makedirs(system.parent(target))
             if gfile.isdir(source):
                 assets.copy_tree(source, source, target)
             else:
-                gfile.copy(source, target, overwrite=self._saved)
+                gfile.copy(source, target)
         if not self._saved:
             gfile.makedirs(gfile.join(folder, constants.VARIABLES_DIRECTORY))
             if self._variables:
@@ -233,7 +251,9 @@ class SavedModelBuilder:
         refuse("SavedModelBuilder", experimental_image_format=chunked)
         if self._variables is None:
             raise AssertionError("Nothing to save; call add_meta_graph_and_variables() first.")
-        name = constants.SAVED_MODEL_FILENAME_PB + "txt" * as_text
+        name = (
+            constants.SAVED_MODEL_FILENAME_PBTXT if as_text else constants.SAVED_MODEL_FILENAME_PB
+        )
         data = encode_message(self._model, as_text)
         if self._saved:
             self._write(self._directory, name, data)

@@ -18,6 +18,7 @@ from tfcompat._files import gfile, system
 from tfcompat._models import mistakes, slices, table
 from tfcompat._models.slices import Slice
 from tfcompat._models.table import Damaged
+from tfcompat._records import framing
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.specs import TensorSpec
@@ -26,7 +27,7 @@ from tfcompat.plugin import Array
 
 VERSION = 1
 OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
-_FEW_SLICES = 64  # For more, one pass over the index costs less than a search for each.
+_SEARCH_BYTES = 1024  # One search costs about as much as listing this much of the index.
 _OPEN_SHARDS = 16
 PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
 
@@ -53,6 +54,23 @@ def _decode(message: Any, data: bytes) -> Any:
         raise Damaged(f"an entry cannot be parsed ({error})") from None
 
 
+def _data_loss(cause: Damaged, path: str, name: str = "") -> errors.DataLossError:
+    known = mistakes.of_file(path) if gfile.exists(path) else None
+    what = f"{name!r} from the checkpoint" if name else "the checkpoint"
+    message = f"Cannot read {what}: " + (known or f"{path} is damaged: {cause}.")
+    return errors.DataLossError(None, None, message)
+
+
+@contextlib.contextmanager
+def _reading(path: str, name: str = "") -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        raise _data_loss(error, path, name) from None
+    except OSError as error:
+        raise system.translate(error, path) from error
+
+
 class _Entry(NamedTuple):
     dtype: DType
     shape: tuple[int, ...]
@@ -68,6 +86,17 @@ class _Entry(NamedTuple):
         if shape and (min(shape) < 0 or len(shape) > 254):
             raise Damaged("an entry has an invalid shape")
         return cls(dtype, shape, proto)
+
+
+class _Span(NamedTuple):
+    """Where a small tensor of numbers lies in an open data file."""
+
+    descriptor: int
+    offset: int
+    size: int
+    crc: int
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
 
 
 def _fill(file: IO[bytes], target: Array) -> int:
@@ -114,47 +143,47 @@ class Checkpoint(Mapping[str, Array]):
     def __init__(self, prefix: str | None) -> None:
         """With None it is empty, as are the variables of a model that has none."""
         self.prefix = prefix
-        self._base = prefix if not prefix or system.is_url(prefix) else os.path.abspath(prefix)
+        self._base = None if prefix is None else system.anchored(prefix)
         self._index_path = f"{self._base}.index"
-        self._listed: dict[bytes, bytes] | None = None if prefix else {}
+        self._listed: dict[bytes, bytes] | None = {} if prefix is None else None
+        self._spans: dict[str, _Span] = {}
         self._descriptors: dict[int, int] = {}
-        if not prefix:
+        if prefix is None:
             return
-        with self._reading(self._index_path):
-            self._table = table.Table(system.read_bytes(self._index_path))
+        with _reading(self._index_path):
+            self._table = table.Table(index := system.read_bytes(self._index_path))
             stored = self._table.get(b"")
             if stored is None:
                 raise Damaged("it has no header")
             header = _decode(_protos.BundleHeaderProto, stored)
             if header.version.min_consumer > VERSION or VERSION in header.version.bad_consumers:
                 raise Damaged("its header asks for a version of the format other than 1")
+        self._searches_left = len(index) // _SEARCH_BYTES + 1
         self._shard_count: int = header.num_shards
         self._order = ">" if header.endianness == header.BIG else "<"
         self._direct = self._order == "<" and hasattr(os, "preadv") and not system.is_url(prefix)
 
-    @contextlib.contextmanager
-    def _reading(self, path: str, name: str = "") -> Iterator[None]:
-        try:
-            yield
-        except Damaged as error:
-            known = mistakes.of_file(path) if gfile.exists(path) else None
-            what = f"{name!r} from the checkpoint" if name else "the checkpoint"
-            message = f"Cannot read {what}: " + (known or f"{path} is damaged: {error}.")
-            raise errors.DataLossError(None, None, message) from None
-        except OSError as error:
-            raise system.translate(error, path) from error
+    def _shard_path(self, shard: int) -> str:
+        return shard_path(str(self._base), shard, self._shard_count)
 
     def _stored(self, key: bytes) -> bytes | None:
-        return self._table.get(key) if self._listed is None else self._listed.get(key)
+        """Search the index, until the searches have cost as much as listing it once."""
+        if self._listed is None and self._searches_left > 0:
+            self._searches_left -= 1
+            return self._table.get(key)
+        return self._listing().get(key)
+
+    def _listing(self) -> dict[bytes, bytes]:
+        if self._listed is None:
+            self._listed = dict(self._table.items())
+        return self._listed
 
     @functools.cached_property
     def _entries(self) -> dict[str, _Entry]:
-        with self._reading(self._index_path):
-            if self._listed is None:
-                self._listed = dict(self._table.items())
+        with _reading(self._index_path):
             return {  # The header's key is empty, and a slice's begins with a zero.
                 key.decode(errors="surrogateescape"): _Entry.parse(value)
-                for key, value in self._listed.items()
+                for key, value in self._listing().items()
                 if key >= b"\1"
             }
 
@@ -178,21 +207,63 @@ class Checkpoint(Mapping[str, Array]):
     def _find(self, name: str) -> _Entry | None:
         if "_entries" in vars(self):
             return self._entries.get(name)
-        with self._reading(self._index_path):
+        try:
             stored = self._stored(name.encode(errors="surrogateescape")) if name >= "\1" else None
             return None if stored is None else _Entry.parse(stored)
+        except Damaged as error:
+            raise _data_loss(error, self._index_path) from None
 
     def __getitem__(self, name: str) -> Array:
         """A writable array of the caller's own."""
+        span = self._spans.get(name)
+        if span is None:
+            entry = self._entry(name)
+            if (span := self._span(entry)) is None:
+                return self._assemble(name, entry)
+            self._spans[name] = span
+        descriptor, offset, size, crc, shape, dtype = span
+        data = bytearray(size)
+        try:
+            whole = os.preadv(descriptor, [data], offset) == size
+        except OSError:
+            whole = False
+        if whole and framing.mask(kernels().crc32c(data, 0)) == crc:
+            return np.ndarray(shape, dtype, data)
+        return self._assemble(name, self._entry(name))  # It says what is wrong.
+
+    def _entry(self, name: str) -> _Entry:
         entry = self._find(name)
         if entry is None:
             raise KeyError(name)
-        if self._direct and (array := self._read_small(entry)) is not None:
-            return array
+        return entry
+
+    def _span(self, entry: _Entry) -> _Span | None:
+        """None unless one system call can read the tensor."""
+        dtype, shape, proto = entry
+        offset, size, shard = proto.offset, proto.size, proto.shard_id
+        small = 0 < size <= PIECE_BYTES and size == math.prod(shape) * dtype._size
+        inside = offset >= 0 and 0 <= shard < self._shard_count
+        if not (self._direct and small and inside) or proto.slices:
+            return None
+        if len(shape) > limits.get().rank:
+            return None
+        if shard not in self._descriptors:
+            if len(self._descriptors) >= _OPEN_SHARDS:
+                return None
+            try:
+                descriptor = os.open(self._shard_path(shard), os.O_RDONLY)
+            except OSError:
+                return None
+            weakref.finalize(self, os.close, descriptor)
+            self._descriptors[shard] = descriptor
+        return _Span(self._descriptors[shard], offset, size, proto.crc32c, shape, dtype._numpy)
+
+    def _assemble(self, name: str, entry: _Entry) -> Array:
+        """Check and read any tensor, whole or in slices."""
         if not entry.dtype.is_numpy_compatible:
             message = f"{name!r} is a {entry.dtype.name} tensor, which has no NumPy form."
             raise errors.UnimplementedError(None, None, message)
-        with self._reading(self._index_path, name):
+        with _reading(self._index_path, name):
             parts = self._parts(name, entry)
             if len(entry.shape) > limits.get().rank:
                 raise Damaged(f"the rank {len(entry.shape)} is over {limits._describe('rank')}")
@@ -212,30 +283,6 @@ class Checkpoint(Mapping[str, Array]):
                 target[...] = self._read(name, part, np.empty(part.shape, array.dtype))
         return array
 
-    def _read_small(self, entry: _Entry) -> Array | None:
-        """A small, sound tensor of numbers, in one system call. None leaves it to the full path."""
-        dtype, shape, proto = entry
-        size, shard = proto.size, proto.shard_id
-        plain = 0 < size <= PIECE_BYTES and len(shape) <= limits._current.rank and not proto.slices
-        inside = proto.offset >= 0 and 0 <= shard < self._shard_count
-        if not (plain and inside) or size != math.prod(shape) * dtype._size:
-            return None
-        try:
-            descriptor = self._descriptors.get(shard)
-            if descriptor is None:
-                if len(self._descriptors) >= _OPEN_SHARDS:
-                    return None
-                path = shard_path(str(self._base), shard, self._shard_count)
-                descriptor = self._descriptors[shard] = os.open(path, os.O_RDONLY)
-                weakref.finalize(self, os.close, descriptor)
-            data = bytearray(size)
-            count = os.preadv(descriptor, [data], proto.offset)
-        except OSError:
-            return None
-        if count != size or table.mask(kernels().crc32c(data, 0)) != proto.crc32c:
-            return None
-        return np.ndarray(shape, dtype._numpy, data)
-
     def __reduce__(self) -> tuple[Any, ...]:
         return Checkpoint, (self._base,)  # A copy must open its own files.
 
@@ -243,7 +290,7 @@ class Checkpoint(Mapping[str, Array]):
         """Which object each key belongs to. It is empty unless TensorFlow 2 wrote it."""
         stored = self.get(OBJECT_GRAPH_KEY)
         scalar = stored is not None and stored.dtype == object and not stored.ndim
-        with self._reading(self._index_path, OBJECT_GRAPH_KEY):
+        with _reading(self._index_path, OBJECT_GRAPH_KEY):
             data = stored.item() if stored is not None and scalar else b""
             graph: _protos.TrackableObjectGraph = _decode(_protos.TrackableObjectGraph, data)
         return graph
@@ -254,23 +301,21 @@ class Checkpoint(Mapping[str, Array]):
         if entry.dtype.is_numpy_compatible:
             self[name]
             return
-        with self._reading(self._index_path, name):
+        with _reading(self._index_path, name):
             parts = self._parts(name, entry)
         for _, (dtype, shape, proto) in parts:
-            path = shard_path(str(self._base), proto.shard_id, self._shard_count)
-            with self._reading(path, name), system.open_stream(path) as file:
+            path = self._shard_path(proto.shard_id)
+            with _reading(path, name), system.open_stream(path) as file:
                 file.seek(proto.offset)
                 crc = _fill(file, data := np.empty(proto.size, np.uint8))
                 if dtype is dtypes.variant:
                     crc = _variants_checksum(data.tobytes(), math.prod(shape), self._order)
-                if table.mask(crc) != proto.crc32c:
+                if framing.mask(crc) != proto.crc32c:
                     raise Damaged("the tensor's checksum does not match")
 
     def _parts(self, name: str, entry: _Entry) -> list[tuple[Slice, _Entry]]:
         """A tensor's stored pieces, once it is certain that the data files have room for them."""
         parts = [] if entry.proto.slices else [(Slice(entry.shape, ()), entry)]
-        if len(entry.proto.slices) > _FEW_SLICES and self._listed is None:
-            self._listed = dict(self._table.items())
         for proto in entry.proto.slices:
             where = Slice.from_proto(entry.shape, proto)
             key = where.key(name.encode(errors="surrogateescape")) if where.fits() else None
@@ -293,7 +338,7 @@ class Checkpoint(Mapping[str, Array]):
         return parts
 
     def _check_shard(self, name: str, shard: int, needed: int) -> None:
-        path = shard_path(str(self._base), shard, self._shard_count)
+        path = self._shard_path(shard)
         try:
             length = gfile.stat(path).length
         except errors.NotFoundError:
@@ -304,20 +349,20 @@ class Checkpoint(Mapping[str, Array]):
                 "its .index file and all its .data files together.",
             ) from None
         if length < needed:
-            with self._reading(path, name):
-                raise Damaged(f"it is truncated, with {length} bytes where {needed} are needed")
+            cause = Damaged(f"it is truncated, with {length} bytes where {needed} are needed")
+            raise _data_loss(cause, path, name)
 
     def _read(self, name: str, entry: _Entry, target: Array) -> Array:
         proto, flat = entry.proto, target.reshape(-1)
-        path = shard_path(str(self._base), proto.shard_id, self._shard_count)
-        with self._reading(path, name), system.open_stream(path) as file:
+        path = self._shard_path(proto.shard_id)
+        with _reading(path, name), system.open_stream(path) as file:
             file.seek(proto.offset)
             if entry.dtype.size:
                 crc = _fill(file, flat.view(np.uint8))
             else:
                 _fill(file, data := np.empty(proto.size, np.uint8))
                 flat[:], crc = _split_strings(data.tobytes(), flat.size, self._order)
-            if table.mask(crc) != proto.crc32c:
+            if framing.mask(crc) != proto.crc32c:
                 raise Damaged("the tensor's checksum does not match")
         if self._order == ">" and entry.dtype.size > 1:
             flat.view(f"u{entry.dtype.real_dtype.size}").byteswap(inplace=True)

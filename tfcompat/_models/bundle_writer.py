@@ -9,10 +9,11 @@ import numpy as np
 
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
+from tfcompat._files.atomic import replacing
 from tfcompat._models import bundle, table
 from tfcompat._models.checkpoints import SUFFIX
-from tfcompat._models.graph_files import replacing
 from tfcompat._models.slices import Slice
+from tfcompat._records import framing
 from tfcompat._values import conversion, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -33,7 +34,7 @@ def _write_strings(file: IO[bytes], strings: list[bytes]) -> tuple[int, int]:
     lengths = list(map(len, strings))
     crc = bundle.lengths_checksum(np.array(lengths, np.uint64))
     head = b"".join(map(table.varint, lengths))
-    body = b"".join([table.mask(crc).to_bytes(4, "little"), *strings])
+    body = b"".join([framing.mask(crc).to_bytes(4, "little"), *strings])
     file.write(head)
     file.write(body)
     return len(head) + len(body), kernels().crc32c(body, crc)
@@ -72,7 +73,7 @@ def _write_data(file: IO[bytes], pieces: Iterable[Piece]) -> dict[bytes, Any]:
             entry.size, crc = _write_strings(file, array.ravel().tolist())
         else:
             entry.size, crc = _write_numbers(file, array)
-        entry.offset, entry.crc32c = offset, table.mask(crc)
+        entry.offset, entry.crc32c = offset, framing.mask(crc)
         offset += entry.size
     return entries
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
-from tfcompat._models.graph_files import encode_message, write_whole
+from tfcompat._files.atomic import write_whole
+from tfcompat._models.graph_files import encode_message
 
 STATE_FILENAME = "checkpoint"
 

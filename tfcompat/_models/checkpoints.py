@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any
+from typing import Any, NoReturn
 
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
@@ -33,10 +33,13 @@ def _prefixes_in(directory: str) -> list[str]:
 def _in_directory(directory: str) -> str:
     if state := get_checkpoint_state(directory):
         latest = state.model_checkpoint_path
-        moved = gfile.join(directory, re.split(r"[/\\]", latest)[-1])
+        name = re.split(r"[/\\]", latest)[-1]
+        moved = gfile.join(directory, "" if name == "." else name)  # "." is the prefix "DIR/".
         for prefix in latest, moved:
-            if gfile.exists(f"{prefix}.index") or gfile.exists(prefix):
-                return prefix if gfile.exists(f"{prefix}.index") else _of_file(prefix)
+            if gfile.exists(f"{prefix}.index"):
+                return prefix
+            if gfile.exists(prefix) and not gfile.isdir(prefix):
+                _refuse(prefix)
         cause = f"Its latest checkpoint, {latest}, is missing."
     elif mistakes.model_file(directory):
         if gfile.exists(f"{variables_prefix(directory)}.index"):
@@ -51,23 +54,21 @@ def _in_directory(directory: str) -> str:
     raise ValueError(f"Couldn't find a checkpoint in the directory {directory}. {cause}")
 
 
-def _of_file(path: str) -> str:
+def _refuse(path: str) -> NoReturn:
     """Raise the reason why a file or a prefix without an index cannot be read."""
     stem = SUFFIX.sub("", path)
     if stem == path and gfile.exists(path):
-        with system.translated(path), system.open_binary(path) as file:
-            file.seek(max(gfile.stat(path).length - len(table.MAGIC), 0))
-            if file.read() == table.MAGIC:
-                raise errors.UnimplementedError(
-                    None,
-                    None,
-                    f"{path} is a V1 single-file checkpoint, and tfcompat reads only V2 (.index "
-                    "and .data files). Restore it and save it again with TensorFlow's Saver.",
-                )
+        if table.is_table(path):
+            raise errors.UnimplementedError(
+                None,
+                None,
+                f"{path} is a V1 single-file checkpoint, and tfcompat reads only V2 (.index and "
+                ".data files). Restore it and save it again with TensorFlow's Saver.",
+            )
         cause = mistakes.of_file(path) or f"{path} is not a checkpoint's .index or .data file."
         raise errors.DataLossError(None, None, f"Cannot read the checkpoint: {cause}")
     for shard in gfile.glob(f"{stem}-?????-of-?????")[:1]:  # V1 was sharded like this.
-        _of_file(shard)
+        _refuse(shard)
     others = _prefixes_in(system.parent(stem) or ".")
     hint = f" Checkpoints beside it: {', '.join(others[-5:])}." if others else ""
     raise errors.NotFoundError(
@@ -85,14 +86,22 @@ def find_prefix(path: Any) -> str:
             return prefix
     if gfile.isdir(name):
         return _in_directory(name)
-    listing = (
+    if os.path.basename(name) in (
         STATE_FILENAME,
-        constants.SAVED_MODEL_FILENAME_PB,
-        constants.SAVED_MODEL_FILENAME_PBTXT,
-    )
-    if os.path.basename(name) in listing and gfile.exists(name):
+        *constants.SAVED_MODEL_FILENAMES,
+    ) and gfile.exists(name):
         return _in_directory(system.parent(name) or ".")
-    return _of_file(name)
+    _refuse(name)
+
+
+def _not_found(checkpoint: Checkpoint, name: str) -> errors.NotFoundError:
+    import difflib
+
+    longer = [each for each in checkpoint if each.startswith(f"{name}/.ATTRIBUTES/")]
+    close = longer or difflib.get_close_matches(name, list(checkpoint)[:2000], n=3)
+    hint = f" Similar names: {', '.join(close)}." if close else ""
+    message = f"Key {name} not found in checkpoint {checkpoint.prefix}.{hint}"
+    return errors.NotFoundError(None, None, message)
 
 
 def read_tensor(checkpoint: Checkpoint, name: str) -> Array:
@@ -100,19 +109,15 @@ def read_tensor(checkpoint: Checkpoint, name: str) -> Array:
     try:
         return checkpoint[name]
     except KeyError:
-        import difflib
-
-        longer = [each for each in checkpoint if each.startswith(f"{name}/.ATTRIBUTES/")]
-        close = longer or difflib.get_close_matches(name, list(checkpoint)[:2000], n=3)
-        hint = f" Similar names: {', '.join(close)}." if close else ""
-        message = f"Key {name} not found in checkpoint {checkpoint.prefix}.{hint}"
-        raise errors.NotFoundError(None, None, message) from None
+        raise _not_found(checkpoint, name) from None
 
 
 def _as_name(name: str | bytes) -> str:
-    if not isinstance(name, str | bytes):
+    if isinstance(name, str):
+        return name
+    if not isinstance(name, bytes):
         raise TypeError(f"A variable's name must be a string, not {name!r}.")
-    return name if isinstance(name, str) else name.decode(errors="surrogateescape")
+    return name.decode(errors="surrogateescape")
 
 
 class CheckpointReader:
@@ -132,7 +137,11 @@ class CheckpointReader:
 
     def get_tensor(self, tensor_str: str | bytes) -> Any:
         """Return a verified array of the caller's own; for rank 0, a NumPy scalar or bytes."""
-        array = read_tensor(self._checkpoint, _as_name(tensor_str))
+        name = tensor_str if type(tensor_str) is str else _as_name(tensor_str)
+        try:
+            array = self._checkpoint[name]
+        except KeyError:
+            raise _not_found(self._checkpoint, name) from None
         return array if array.ndim else array[()]
 
     def debug_string(self) -> bytes:

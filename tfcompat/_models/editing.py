@@ -9,19 +9,16 @@ from typing import Any
 
 from tfcompat import _protos
 from tfcompat._files import gfile, system
+from tfcompat._files.atomic import write_whole
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.importer import import_graph_def
 from tfcompat._models import assets, constants, staging, view
 from tfcompat._models.builder import check_signature, missing_tensors
-from tfcompat._models.graph_files import encode_message, write_whole
+from tfcompat._models.graph_files import encode_message
 from tfcompat._models.signature_objects import SignatureObjects
 
 # A fingerprint identifies one saved_model.pb by its hashes, so the edited model cannot keep it.
-_NOT_COPIED = (
-    constants.SAVED_MODEL_FILENAME_PB,
-    constants.SAVED_MODEL_FILENAME_PBTXT,
-    "fingerprint.pb",
-)
+_NOT_COPIED = (*constants.SAVED_MODEL_FILENAMES, "fingerprint.pb")
 
 
 def _check_tensors(meta_graph: _protos.MetaGraphDef, added: Mapping[str, Any]) -> None:
@@ -64,6 +61,10 @@ def _edit(
         stored[key].CopyFrom(signature)
 
 
+def _resolved(directory: str) -> str:
+    return gfile.join(directory if system.is_url(directory) else os.path.realpath(directory), "")
+
+
 def edit_signatures(
     source: Any,
     export_dir: Any,
@@ -79,15 +80,16 @@ def edit_signatures(
     """
     model, target = view.read(source), system.as_path(export_dir)
     staging.check_free(target)
-    if os.path.realpath(target).startswith(os.path.join(os.path.realpath(model.directory), "")):
+    if _resolved(target).startswith(_resolved(model.directory)):
         raise ValueError(f"{target} is inside the model that is to be copied.")
     dropped = [drop] if isinstance(drop, str) else list(dict.fromkeys(drop))
     _edit(model.meta_graph(tags), add or {}, rename or {}, dropped)
     as_text = model.file.endswith("txt")
+    file = constants.SAVED_MODEL_FILENAME_PBTXT if as_text else constants.SAVED_MODEL_FILENAME_PB
     data = encode_message(model.proto, as_text)
     with staging.staged(target) as folder:
         for name in gfile.listdir(model.directory):
             if name not in _NOT_COPIED:
                 paths = gfile.join(model.directory, name), gfile.join(folder, name)
                 assets.copy_tree(model.directory, *paths)
-        write_whole(gfile.join(folder, constants.SAVED_MODEL_FILENAME_PB + "txt" * as_text), data)
+        write_whole(gfile.join(folder, file), data)

@@ -7,14 +7,11 @@ from collections.abc import Collection, Iterable
 from tfcompat import _protos
 from tfcompat._graph.session import Session
 from tfcompat._models import slots
+from tfcompat._models.nodes import VARIABLE_OPS, node_name
 from tfcompat._values import dtypes
 from tfcompat._values.tensor_proto import Stored, make_tensor_proto
 
 _PASSING = ("Identity", "Enter", "Switch", "RefEnter", "RefIdentity", "RefSwitch")
-
-
-def _source(reference: str) -> str:
-    return reference.lstrip("^").partition(":")[0]
 
 
 def extract_sub_graph(graph_def: _protos.GraphDef, dest_nodes: Iterable[str]) -> _protos.GraphDef:
@@ -32,7 +29,7 @@ def extract_sub_graph(graph_def: _protos.GraphDef, dest_nodes: Iterable[str]) ->
         if name not in kept:
             kept.add(name)
             node = nodes[name]
-            pending += map(_source, node.input)
+            pending += map(node_name, node.input)
             groups = node.attr["_class"].list.s if "_class" in node.attr else ()
             pending += filter(nodes.get, (each.decode().removeprefix("loc:@") for each in groups))
     return _protos.GraphDef(
@@ -62,7 +59,7 @@ def _read_constant(graph_def: _protos.GraphDef, node: _protos.NodeDef, dtype: in
         _retype(node, "Identity", T=as_type)
     elif node.op == "ResourceGather" and not node.attr["batch_dims"].i:
         int32 = _protos.AttrValue(type=dtypes.int32._enum)
-        axis = graph_def.node.add(name=f"{node.name}/axis", input=[f"^{_source(node.input[1])}"])
+        axis = graph_def.node.add(name=f"{node.name}/axis", input=[f"^{node_name(node.input[1])}"])
         _retype(axis, "Const", dtype=int32, value=_protos.AttrValue(tensor=make_tensor_proto(0)))
         indices = _protos.AttrValue(type=node.attr["Tindices"].type)
         _retype(node, "GatherV2", Tparams=as_type, Tindices=indices, Taxis=int32)
@@ -83,11 +80,11 @@ def convert_variables_to_constants(
     graph_def = extract_sub_graph(input_graph_def, output_node_names)
     readers: dict[str, list[_protos.NodeDef]] = {}
     for node in graph_def.node:
-        for name in {_source(each) for each in node.input if not each.startswith("^")}:
+        for name in {node_name(each) for each in node.input if not each.startswith("^")}:
             readers.setdefault(name, []).append(node)
     for node in list(graph_def.node):
         wanted = variable_names_whitelist is None or node.name in variable_names_whitelist
-        if node.op not in slots.VARIABLE_OPS or not wanted:
+        if node.op not in VARIABLE_OPS or not wanted:
             continue
         if node.name in (variable_names_blacklist or ()):
             continue

@@ -2,36 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-from collections.abc import Iterator
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from tfcompat import _protos, limits
 from tfcompat._files import gfile, system
+from tfcompat._files.atomic import write_whole
 from tfcompat._graph.graph import Graph
 from tfcompat._models import mistakes
 
 Message = TypeVar("Message")
-
-
-@contextlib.contextmanager
-def replacing(path: str) -> Iterator[IO[bytes]]:
-    """A file to write, which takes the name `path` once the block has ended well."""
-    partial = f"{path}.tmp{os.urandom(8).hex()}"
-    try:
-        with system.translated(path), system.open_binary(partial, "wb") as file:
-            yield file
-        gfile.rename(partial, path, overwrite=True)
-    finally:
-        if gfile.exists(partial):
-            gfile.remove(partial)
-
-
-def write_whole(path: str, data: bytes) -> None:
-    """Write a file that appears whole or not at all."""
-    with replacing(path) as file:
-        file.write(data)
 
 
 def encode_message(message: Any, as_text: bool) -> bytes:
@@ -46,14 +25,13 @@ def encode_message(message: Any, as_text: bool) -> bytes:
 
 def read_message(path: str, kind: type[Message], as_text: bool) -> Message:
     """Parse a file. Raises OSError, with the likely cause, if it holds no such message."""
+    from google.protobuf import text_format
     from google.protobuf.message import DecodeError
 
     data, message = system.read_bytes(path), kind()
     parsed: Any = message
     cause = mistakes.of_bytes(path, data[:64])
     if cause is None and as_text:
-        from google.protobuf import text_format
-
         try:
             pool = _protos.descriptor_pool()
             text_format.Parse(data.decode("utf-8-sig"), parsed, descriptor_pool=pool)

@@ -15,7 +15,9 @@ from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.session import Session
 from tfcompat._models import constants, slots, view
 from tfcompat._models.meta_graphs import from_meta_graph
-from tfcompat._models.saver import Saver, refuse, saver_for
+from tfcompat._models.nodes import VARIABLE_OPS
+from tfcompat._models.refusals import refuse
+from tfcompat._models.saver import Saver, saver_for
 from tfcompat._models.slices import Slice
 
 # Loading writes no file. A function may, and in an init op it only fills tables.
@@ -57,7 +59,7 @@ def _initialize(sess: Session, init: Operation, feeds: dict[SymbolicTensor, byte
     assigns = [op for op in runnable if op.type.startswith("Assign")]
     sess.run([op for op in assigns if runnable[op]], feeds)
     for op in assigns:
-        if not runnable[op] and op.inputs[0].op.type in slots.VARIABLE_OPS:
+        if not runnable[op] and op.inputs[0].op.type in VARIABLE_OPS:
             slots.cell_of(sess, op.inputs[0]).value = None
 
 

@@ -5,16 +5,21 @@ from __future__ import annotations
 import contextlib
 import copy
 import numbers
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tfcompat import _protos
+from tfcompat._files import gfile, system
+from tfcompat._files.atomic import write_whole
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph import signatures
-from tfcompat._graph.graph import Graph, GraphKeys
+from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.importer import import_graph_def
 from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._models.view import all_nodes
+from tfcompat._models.graph_files import encode_message, read_message
+from tfcompat._models.nodes import all_nodes
+from tfcompat._models.refusals import refuse, refuse_eager
 from tfcompat._ops.variables import Variable
 from tfcompat._values import text
 from tfcompat.version import VERSION
@@ -60,8 +65,6 @@ def _write_collection(meta_graph: _protos.MetaGraphDef, key: str, items: list[An
         if len(kinds) > 1:
             raise TypeError("its items are of several kinds")
     except TypeError as error:
-        import warnings
-
         warnings.warn(f"The collection {key!r} is not exported: {error}.", stacklevel=2)
     else:
         meta_graph.collection_def[key].CopyFrom(proto)
@@ -139,3 +142,58 @@ def from_meta_graph(
                 items = list(map(variable, items))
             graph.get_collection_ref(key).extend(items)
     return prefix
+
+
+def export_meta_graph(
+    filename: Any = None,
+    meta_info_def: Any = None,
+    graph_def: _protos.GraphDef | None = None,
+    saver_def: _protos.SaverDef | None = None,
+    collection_list: Iterable[str] | None = None,
+    as_text: bool = False,
+    graph: Graph | None = None,
+    export_scope: None = None,
+    clear_devices: bool = False,
+    clear_extraneous_savers: bool = False,
+    strip_default_attrs: bool = False,
+    save_debug_info: bool = False,
+    **kwargs: Any,
+) -> _protos.MetaGraphDef:
+    """Return a graph with its collections, and write it to `filename` if there is one."""
+    refuse(
+        "export_meta_graph",
+        export_scope=export_scope,
+        clear_extraneous_savers=clear_extraneous_savers,
+        save_debug_info=save_debug_info,
+        **kwargs,
+    )
+    if graph is None:
+        refuse_eager()
+    meta_graph = to_meta_graph(
+        graph or get_default_graph(),
+        saver_def,
+        graph_def=graph_def,
+        collection_list=collection_list,
+        clear_devices=clear_devices,
+        strip_default_attrs=strip_default_attrs,
+    )
+    if meta_info_def is not None:
+        meta_graph.meta_info_def.MergeFrom(meta_info_def)
+    if filename:
+        path = system.as_path(filename)
+        gfile.makedirs(system.parent(path))
+        write_whole(path, encode_message(meta_graph, as_text))
+    return meta_graph
+
+
+def read_meta_graph(path: str) -> _protos.MetaGraphDef:
+    """Parse a .meta file, in the binary form or else as text."""
+    if not gfile.exists(path):
+        raise OSError(f"File does not exist. Received: {path}.")
+    try:
+        return read_message(path, _protos.MetaGraphDef, as_text=False)
+    except OSError as binary_error:
+        try:
+            return read_message(path, _protos.MetaGraphDef, as_text=True)
+        except OSError:
+            raise binary_error from None

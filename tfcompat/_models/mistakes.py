@@ -38,8 +38,8 @@ def of_file(path: str) -> str | None:
 
 def model_file(directory: str) -> str | None:
     """The path of a directory's saved_model.pb, or else of its saved_model.pbtxt."""
-    names = constants.SAVED_MODEL_FILENAME_PB, constants.SAVED_MODEL_FILENAME_PBTXT
-    return next(filter(gfile.exists, (gfile.join(directory, name) for name in names)), None)
+    paths = (gfile.join(directory, name) for name in constants.SAVED_MODEL_FILENAMES)
+    return next(filter(gfile.exists, paths), None)
 
 
 def of_directory(path: str) -> str | None:

@@ -1,4 +1,4 @@
-"""TensorFlow 1's Saver, and the .meta files that it writes beside its checkpoints."""
+"""TensorFlow 1's Saver: a new one, or the one that a MetaGraphDef describes."""
 
 from __future__ import annotations
 
@@ -12,25 +12,19 @@ from typing import Any
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
 from tfcompat._graph.context import executing_eagerly
-from tfcompat._graph.graph import Graph, get_default_graph
+from tfcompat._graph.graph import get_default_graph
 from tfcompat._graph.session import Session
 from tfcompat._models import bundle, slots
 from tfcompat._models.bundle_writer import Piece, write_pieces
 from tfcompat._models.checkpoint_state import STATE_FILENAME, update_checkpoint_state
 from tfcompat._models.checkpoints import find_prefix
-from tfcompat._models.graph_files import encode_message, read_message, write_whole
-from tfcompat._models.meta_graphs import from_meta_graph, to_meta_graph
+from tfcompat._models.meta_graphs import export_meta_graph, from_meta_graph, read_meta_graph
+from tfcompat._models.refusals import refuse, refuse_eager, refuse_lost_state
 from tfcompat._models.saver_nodes import add_saver_nodes
 from tfcompat._models.slots import Slot
-from tfcompat._ops.variables import global_variables
+from tfcompat._ops.variables_v1 import global_variables
 
 _V2 = 2
-
-
-def refuse(function: str, **options: Any) -> None:
-    """Raise for any option that was set."""
-    if given := [name for name, value in options.items() if value]:
-        raise NotImplementedError(f"tfcompat's {function} does not support {', '.join(given)}.")
 
 
 def _slots(var_list: Any) -> list[Slot]:
@@ -200,81 +194,16 @@ class Saver:
     ) -> _protos.MetaGraphDef:
         """Return the default graph with this saver, and write it to `filename` if there is one."""
         return export_meta_graph(
-            *(filename, None, None, self.saver_def, collection_list, as_text, None, export_scope),
-            *(clear_devices, clear_extraneous_savers, strip_default_attrs, save_debug_info),
+            filename,
+            saver_def=self.saver_def,
+            collection_list=collection_list,
+            as_text=as_text,
+            export_scope=export_scope,
+            clear_devices=clear_devices,
+            clear_extraneous_savers=clear_extraneous_savers,
+            strip_default_attrs=strip_default_attrs,
+            save_debug_info=save_debug_info,
         )
-
-
-def refuse_lost_state(keys: list[str]) -> None:
-    if keys:
-        raise errors.UnimplementedError(
-            None,
-            None,
-            f"Saving this graph would lose state that is not in a variable, such as {keys[0]!r}. "
-            "tf.saved_model.edit_signatures changes a model and keeps all of it.",
-        )
-
-
-def _needs_graph() -> None:
-    if executing_eagerly():
-        raise RuntimeError(
-            "Exporting and importing meta graphs needs a graph: use "
-            "`with tf.Graph().as_default():`, or tf.compat.v1.disable_eager_execution()."
-        )
-
-
-def export_meta_graph(
-    filename: Any = None,
-    meta_info_def: Any = None,
-    graph_def: _protos.GraphDef | None = None,
-    saver_def: _protos.SaverDef | None = None,
-    collection_list: Iterable[str] | None = None,
-    as_text: bool = False,
-    graph: Graph | None = None,
-    export_scope: None = None,
-    clear_devices: bool = False,
-    clear_extraneous_savers: bool = False,
-    strip_default_attrs: bool = False,
-    save_debug_info: bool = False,
-    **kwargs: Any,
-) -> _protos.MetaGraphDef:
-    """Return a graph with its collections, and write it to `filename` if there is one."""
-    refuse(
-        "export_meta_graph",
-        export_scope=export_scope,
-        clear_extraneous_savers=clear_extraneous_savers,
-        save_debug_info=save_debug_info,
-        **kwargs,
-    )
-    if graph is None:
-        _needs_graph()
-    meta_graph = to_meta_graph(
-        graph or get_default_graph(),
-        saver_def,
-        graph_def=graph_def,
-        collection_list=collection_list,
-        clear_devices=clear_devices,
-        strip_default_attrs=strip_default_attrs,
-    )
-    if meta_info_def is not None:
-        meta_graph.meta_info_def.MergeFrom(meta_info_def)
-    if filename:
-        path = system.as_path(filename)
-        gfile.makedirs(system.parent(path))
-        write_whole(path, encode_message(meta_graph, as_text))
-    return meta_graph
-
-
-def _read_meta_graph(path: str) -> _protos.MetaGraphDef:
-    if not gfile.exists(path):
-        raise OSError(f"File does not exist. Received: {path}.")
-    try:
-        return read_message(path, _protos.MetaGraphDef, as_text=False)
-    except OSError as binary_error:
-        try:
-            return read_message(path, _protos.MetaGraphDef, as_text=True)
-        except OSError:
-            raise binary_error from None
 
 
 def import_meta_graph(
@@ -289,10 +218,10 @@ def import_meta_graph(
     """
     input_map, graph = kwargs.pop("input_map", None), kwargs.pop("graph", None)
     refuse("import_meta_graph", **kwargs)
-    _needs_graph()
+    refuse_eager()
     meta_graph = meta_graph_or_file
     if not hasattr(meta_graph, "graph_def"):
-        meta_graph = _read_meta_graph(system.as_path(meta_graph_or_file))
+        meta_graph = read_meta_graph(system.as_path(meta_graph_or_file))
     with (graph or get_default_graph()).as_default() as graph:
         prefix = from_meta_graph(meta_graph, graph, import_scope, clear_devices, input_map)
         return saver_for(meta_graph, prefix)

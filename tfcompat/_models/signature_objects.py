@@ -12,10 +12,7 @@ from typing import Any
 
 from tfcompat import _protos
 from tfcompat._graph.library import CALLS
-
-
-def _node_name(tensor_name: str) -> str:
-    return tensor_name.partition(":")[0]
+from tfcompat._models.nodes import node_name
 
 
 def _write_specs(value: _protos.StructuredValue, infos: Mapping[str, _protos.TensorInfo]) -> None:
@@ -94,11 +91,11 @@ class SignatureObjects:
             return inputs.add(name=f"argument_{len(inputs)}", type=dtype).name
 
         for index, (name, info) in enumerate(sorted(signature.inputs.items())):
-            arguments[_node_name(info.name)] = add_argument(info.dtype)
+            arguments[node_name(info.name)] = add_argument(info.dtype)
             function.arg_attr[index].attr["_user_specified_name"].s = name.encode()
             function.arg_attr[index].attr["_output_shapes"].list.shape.append(info.tensor_shape)
         calls: dict[str, str] = {}
-        for source in sorted({_node_name(info.name) for info in signature.outputs.values()}):
+        for source in sorted({node_name(info.name) for info in signature.outputs.values()}):
             node = self._nodes[source]
             called = node.attr["f"].func.name if node.op in CALLS else ""
             if called not in self._objects.concrete_functions:
@@ -107,7 +104,7 @@ class SignatureObjects:
                     f"outputs of existing signatures, and those of {source!r} are not."
                 )
             bound = self._objects.concrete_functions[called].bound_inputs
-            given = [_node_name(each) for each in node.input if not each.startswith("^")]
+            given = [node_name(each) for each in node.input if not each.startswith("^")]
             own = given[: len(given) - len(bound)]
             if missing := [f"{each}:0" for each in own if each not in arguments]:
                 raise ValueError(f"The signature {key!r} lacks the inputs {missing}.")

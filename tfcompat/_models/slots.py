@@ -15,6 +15,7 @@ from tfcompat._graph.session import Session
 from tfcompat._models.bundle import Checkpoint
 from tfcompat._models.bundle_writer import Piece
 from tfcompat._models.checkpoints import read_tensor
+from tfcompat._models.nodes import VARIABLE_OPS
 from tfcompat._models.slices import Slice
 from tfcompat._ops.variables import Variable
 from tfcompat._values import arrays
@@ -22,8 +23,6 @@ from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat.plugin import Array
-
-VARIABLE_OPS = ("VarHandleOp", "VariableV2", "Variable")
 
 
 class Slot(NamedTuple):

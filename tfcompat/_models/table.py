@@ -6,7 +6,9 @@ import bisect
 import struct
 from collections.abc import Iterable, Iterator
 
+from tfcompat._files import gfile, system
 from tfcompat._models import snappy
+from tfcompat._records import framing
 from tfcompat.backends._selection import kernels
 
 MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
@@ -22,9 +24,11 @@ class Damaged(Exception):
     """Stored bytes break their format. The reader that knows the file's name reports it."""
 
 
-def mask(crc: int) -> int:
-    """A CRC-32C as it is stored."""
-    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+def is_table(path: str) -> bool:
+    """Whether a file ends as a table does."""
+    with system.translated(path), system.open_binary(path) as file:
+        file.seek(max(gfile.stat(path).length - len(MAGIC), 0))
+        return file.read() == MAGIC
 
 
 def read_varint(data: bytes, position: int) -> tuple[int, int]:
@@ -64,7 +68,7 @@ class _Block:
         if end + _TRAILER_BYTES > len(file) - FOOTER_BYTES:
             raise Damaged("a block lies outside the file")
         stored = int.from_bytes(file[end + 1 : end + _TRAILER_BYTES], "little")
-        if mask(kernels().crc32c(memoryview(file)[offset : end + 1], 0)) != stored:
+        if framing.mask(kernels().crc32c(memoryview(file)[offset : end + 1], 0)) != stored:
             raise Damaged(f"the checksum of the block at byte {offset} does not match")
         if file[end] > 1:
             raise Damaged(f"a block has the unknown compression {file[end]}")
@@ -172,7 +176,7 @@ def encode(entries: Iterable[tuple[bytes, bytes]], block_bytes: int = _BLOCK_BYT
     def append(block: bytes) -> bytes:
         handle = varint(len(file)) + varint(len(block))
         block += b"\0"
-        file.extend(block + mask(kernels().crc32c(block, 0)).to_bytes(4, "little"))
+        file.extend(block + framing.checksum(block))
         return handle
 
     groups: list[list[tuple[bytes, bytes]]] = []

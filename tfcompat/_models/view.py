@@ -5,7 +5,6 @@ from __future__ import annotations
 import collections
 import dataclasses
 import functools
-import itertools
 import os
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -17,6 +16,7 @@ from tfcompat._models.assets import AssetFile, asset_files
 from tfcompat._models.bundle import Checkpoint
 from tfcompat._models.checkpoints import SUFFIX, variables_prefix
 from tfcompat._models.graph_files import read_message
+from tfcompat._models.nodes import all_nodes, has_variables
 from tfcompat._models.tensor_info import read_spec
 from tfcompat._ops.sparse import SparseTensorSpec
 from tfcompat._values import dtypes
@@ -88,11 +88,6 @@ class Signature:
             for side in (proto.inputs, proto.outputs)
         )
         return cls(proto.method_name, inputs, outputs, proto)
-
-
-def all_nodes(graph_def: _protos.GraphDef) -> Iterable[_protos.NodeDef]:
-    """The nodes of a graph and of its functions."""
-    return itertools.chain(graph_def.node, *(f.node_def for f in graph_def.library.function))
 
 
 class MetaGraph:
@@ -176,9 +171,8 @@ class SavedModel:
         prefix = variables_prefix(self.directory)
         if gfile.exists(f"{prefix}.index"):
             return Checkpoint(prefix)
-        nodes = (node for graph in self.proto.meta_graphs for node in graph.graph_def.node)
-        saved = any(graph.HasField("saver_def") for graph in self.proto.meta_graphs)
-        if saved and any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in nodes):
+        graphs = self.proto.meta_graphs
+        if any(graph.HasField("saver_def") and has_variables(graph.graph_def) for graph in graphs):
             message = f"The model has variables, but {prefix}.index is missing."
             raise errors.NotFoundError(None, None, message)
         return Checkpoint(None)

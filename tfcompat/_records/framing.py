@@ -10,10 +10,14 @@ HEADER_BYTES = 12
 FOOTER_BYTES = 4
 
 
+def mask(crc: int) -> int:
+    """A CRC-32C as TensorFlow stores it, in records and in checkpoints."""
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+
+
 def checksum(data: Any) -> bytes:
     """The masked CRC-32C of `data`, as it is stored."""
-    crc: int = kernels().crc32c(data, 0)
-    return (((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF).to_bytes(4, "little")
+    return mask(kernels().crc32c(data, 0)).to_bytes(4, "little")
 
 
 def header(length: int) -> bytes:

@@ -18,7 +18,8 @@ from tfcompat._models.checkpoints import (
     load_variable,
 )
 from tfcompat._models.graph_files import write_graph
-from tfcompat._models.saver import Saver, export_meta_graph, import_meta_graph
+from tfcompat._models.meta_graphs import export_meta_graph
+from tfcompat._models.saver import Saver, import_meta_graph
 from tfcompat._records.events import summary_iterator
 
 __all__ = [

@@ -13,6 +13,7 @@ import tfcompat as tf
 from targets._compare import backends_agree, plain, rewrite
 from tfcompat._models import bundle, bundle_writer, slices, table
 from tfcompat._protos import BundleEntryProto, BundleHeaderProto
+from tfcompat._records import framing
 from tfcompat._values import dtypes
 
 COVERS = ("_models/table.py", "_models/snappy.py", "_models/bundle.py", "_models/slices.py")
@@ -27,7 +28,7 @@ _REFUSALS = (tf.errors.DataLossError, tf.errors.NotFoundError, tf.errors.Unimple
 
 def _file_around(block, compression):
     def sealed(data):
-        return data + table.mask(table.kernels().crc32c(data, 0)).to_bytes(4, "little")
+        return data + framing.checksum(data)
 
     first = sealed(block + bytes([compression]))
     index = table._pack([(b"\xff" * 4, b"\0" + table.varint(len(block)))], 1)
@@ -51,7 +52,7 @@ def _attempt(function, *arguments):
 
 def _read(verify):
     """Each tensor, or why it was refused."""
-    with mock.patch.object(table, "mask", table.mask if verify else lambda crc: mock.ANY):
+    with mock.patch.object(framing, "mask", framing.mask if verify else lambda crc: mock.ANY):
         checkpoint = _attempt(bundle.Checkpoint, _PREFIX)
         if isinstance(checkpoint, str):
             return [checkpoint]

@@ -6,7 +6,8 @@ from tfcompat._models.checkpoint_state import (
     get_checkpoint_state,
     latest_checkpoint,
 )
-from tfcompat._models.saver import Saver, export_meta_graph, import_meta_graph
+from tfcompat._models.meta_graphs import export_meta_graph
+from tfcompat._models.saver import Saver, import_meta_graph
 
 __all__ = [
     "Saver",
