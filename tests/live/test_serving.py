@@ -58,7 +58,15 @@ class Server(prediction_service_pb2_grpc.PredictionServiceServicer):
 @pytest.fixture(scope="module")
 def target(tmp_path_factory):
     path, model = tmp_path_factory.mktemp("scorer"), Model()
-    tensorflow.saved_model.save(model, str(path), model.__call__)
+    sums = tensorflow.function(
+        lambda s, r: {
+            "s": tensorflow.sparse.reduce_sum(s, 1),
+            "r": tensorflow.reduce_sum(r, [1, 2]),
+        }
+    ).get_concrete_function(
+        tensorflow.SparseTensorSpec([None, 5]), tensorflow.RaggedTensorSpec([None] * 3, "int32")
+    )
+    tensorflow.saved_model.save(model, str(path), {"serving_default": model.__call__, "sums": sums})
     options = [("grpc.max_receive_message_length", -1)]
     server = grpc.server(futures.ThreadPoolExecutor(2), options=options)
     prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(Server(path), server)
@@ -82,6 +90,17 @@ def test_the_typed_client(target):
         pytest.raises(tfcompat.errors.NotFoundError),
     ):
         client.signature()
+
+
+def test_sparse_and_ragged_inputs(target):
+    inputs = {
+        "s": tfcompat.SparseTensor([[0, 1], [0, 4]], [2.0, 3.0], [2, 5]),
+        "r": tfcompat.ragged.constant([[[1, 2], [3]], [[4]]]),
+    }
+    settings = {"signature_name": "sums", "options": NO_PROXY}
+    with tfcompat.serving.Client(target, "scorer", **settings) as client:
+        result = client.predict(inputs)
+    assert (result["s"].tolist(), result["r"].tolist()) == ([5, 0], [6, 4])
 
 
 CLIENT = f"""

@@ -1,4 +1,4 @@
-import time
+import threading
 from concurrent import futures
 
 import pytest
@@ -20,7 +20,9 @@ class Echo(
     """Serves the model "echo", whose outputs are its inputs."""
 
     def __init__(self):
-        self.requests, self.lookups, self.delay, self.status = [], 0, 0, None
+        self.requests, self.lookups, self.status = [], 0, None
+        self.answers = threading.Event()
+        self.answers.set()
         self.takes(x=(tf.float32, [None, 3]))
 
     def takes(self, **inputs):
@@ -46,7 +48,7 @@ class Echo(
         self.headers = dict(context.invocation_metadata())
         if self.status:
             context.abort(self.status, "as arranged")
-        time.sleep(self.delay)
+        self.answers.wait()
         names = request.output_filter or request.inputs
         return predict_pb2.PredictResponse(outputs={name: request.inputs[name] for name in names})
 

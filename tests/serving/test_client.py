@@ -98,6 +98,44 @@ def test_a_new_version_with_another_signature_is_noticed(echo):
         assert client.predict({"y": 4}) == {"y": 4}
 
 
+def test_a_new_version_with_another_dtype_is_noticed(echo):
+    with connect(echo) as client:
+        client.predict(ROW)
+        echo.takes(x=(tf.float64, [None, 3]))
+        echo.status = grpc.StatusCode.INVALID_ARGUMENT
+        with pytest.raises(tf.errors.InvalidArgumentError):
+            client.predict(ROW)
+        echo.status = None
+        assert client.predict(ROW)["x"].dtype == np.float64
+
+
+@pytest.mark.parametrize("kind", [tf.SparseTensor, tf.compat.v1.SparseTensorValue])
+def test_a_sparse_tensor_is_sent_as_its_components(echo, kind):
+    echo.takes(x=(tf.int64, [None, 2]), x_1=(tf.float32, [None]), x_2=(tf.int64, [2]))
+    sparse = kind([[0, 4]], [2], [1, 5])
+    with connect(echo) as client:
+        for inputs in sparse, {"x": sparse}:
+            sent = {name: array.tolist() for name, array in client.predict(inputs).items()}
+            assert sent == {"x": [[0, 4]], "x_1": [2], "x_2": [1, 5]}
+        with pytest.raises(ValueError, match="given twice"):
+            client.predict({"x": sparse, "x_1": [3]})
+
+
+def test_a_ragged_tensor_is_sent_as_its_components(echo):
+    echo.takes(x=(tf.int32, [None]), x_1=(tf.int64, [None]))
+    with connect(echo) as client:
+        sent = client.predict(tf.ragged.constant([[7, 8], []]))
+        assert (sent["x"].tolist(), sent["x_1"].tolist()) == ([7, 8], [0, 2, 2])
+        with pytest.raises(ValueError, match=r"unknown: \['x_2'\]"):
+            client.predict({"x": tf.ragged.constant([[[7], []]])})
+
+
+def test_an_input_that_is_declared_sparse_cannot_be_fed(echo):
+    echo.signature.inputs["x"].coo_sparse.values_tensor_name = "values:0"
+    with connect(echo) as client, pytest.raises(NotImplementedError, match="edit_signatures"):
+        client.predict(tf.SparseTensor([[0, 1]], [2.0], [1, 3]))
+
+
 def test_an_unknown_signature_lists_the_known(echo):
     with (
         connect(echo, signature_name="other") as client,
@@ -128,10 +166,15 @@ def test_every_status_becomes_its_error(echo):
 
 
 def test_deadlines(echo):
-    echo.delay = 0.3
-    with connect(echo, timeout=0.05) as client, pytest.raises(tf.errors.DeadlineExceededError):
-        client.predict(ROW)
-        assert client.predict(ROW, timeout=30)["x"].tolist() == ROW
+    with connect(echo, timeout=0) as client:
+        assert client.predict(ROW, timeout=600)["x"].tolist() == ROW
+        echo.answers.clear()
+        try:
+            for timeout in None, 0.05:
+                with pytest.raises(tf.errors.DeadlineExceededError):
+                    client.predict(ROW, timeout=timeout)
+        finally:
+            echo.answers.set()
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")

@@ -93,6 +93,7 @@ class Client:
     ) -> dict[str, Array]:
         """Run the model on a dict of arrays, or on one array if it has one input.
 
+        A sparse or ragged tensor stands for the dense inputs that TensorFlow 2 has made of it.
         Return the arrays named in `outputs`, by default all. Inputs that do not fit the signature
         raise ValueError or TypeError, and are not sent. `timeout` replaces the client's.
         """
@@ -110,7 +111,11 @@ class Client:
         request.model_spec.signature_name = self._signature_name
         for name, (array, dtype) in checked.items():
             request.inputs[name].CopyFrom(make_tensor_proto(array, dtype))
-        response = self._call(self._predictions.Predict, request, deadline)
+        try:
+            response = self._call(self._predictions.Predict, request, deadline)
+        except errors.InvalidArgumentError:
+            self._signature = None  # A new version may want other dtypes for the same inputs.
+            raise
         return {name: make_ndarray(response.outputs[name]) for name in sorted(response.outputs)}
 
     def _read_signature(self, deadline: float | None) -> Signature:

@@ -79,7 +79,10 @@ def _convert(value: Any, dtype: DType) -> Array:
 
 def _check_input(name: str, value: Any, spec: TypeSpec) -> tuple[Array, DType]:
     if not isinstance(spec, TensorSpec):
-        raise NotImplementedError(f"Predict carries dense tensors, but input {name!r} is a {spec}.")
+        raise NotImplementedError(
+            f"Predict carries dense tensors, but input {name!r} is a {spec}. Give the model a "
+            "signature that names its components, with tf.saved_model.edit_signatures."
+        )
     wanted = f"Input {name!r} must be {spec.dtype.name} of shape {spec.shape}"
     try:
         array = _convert(value, spec.dtype)
@@ -94,6 +97,28 @@ def _check_input(name: str, value: Any, spec: TypeSpec) -> tuple[Array, DType]:
     return array, spec.dtype
 
 
+def _components(value: Any) -> list[Any]:
+    """The dense parts of a sparse or ragged tensor or value, in TensorFlow's order."""
+    if hasattr(value, "dense_shape"):
+        return [value.indices, value.values, value.dense_shape]
+    if hasattr(value, "nested_row_splits"):
+        return [value.flat_values, *value.nested_row_splits]
+    return [value]
+
+
+def _flatten(inputs: Mapping[str, Any], signature: Signature) -> dict[str, Any]:
+    """TensorFlow 2 exports a sparse or ragged input `x` as the dense ones x, x_1, x_2 and so on."""
+    flat = {}
+    for name, value in inputs.items():
+        is_dense = isinstance(signature.inputs.get(name), TensorSpec)
+        for number, part in enumerate(_components(value) if is_dense else [value]):
+            key = f"{name}_{number}" if number else name
+            if number and key in inputs:
+                raise ValueError(f"Input {key!r} is given twice: also as a part of {name!r}.")
+            flat[key] = part
+    return flat
+
+
 def check_request(
     signature: Signature, inputs: Any, outputs: Iterable[str]
 ) -> dict[str, tuple[Array, DType]]:
@@ -101,9 +126,11 @@ def check_request(
     names = list(signature.inputs)
     required = [name for name in names if name not in signature.optional]
     if not isinstance(inputs, Mapping):
-        if len(required or names) != 1:
+        wanted = required or names
+        if len(wanted) not in (1, len(_components(inputs))):
             raise ValueError(f"The model has the inputs {names}; pass a dict of them.")
-        inputs = {(required or names)[0]: inputs}
+        inputs = {wanted[0]: inputs}
+    inputs = _flatten(inputs, signature)
     faults = {
         "missing": [name for name in required if name not in inputs],
         "unknown": [name for name in inputs if name not in names],
