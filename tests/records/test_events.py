@@ -112,6 +112,21 @@ def test_a_closed_writer_and_a_graph_are_refused(writer):
         tf.summary.scalar("x", 1, 1)
 
 
+def test_a_tag_need_not_be_a_valid_scope():
+    with tf.Graph().as_default(), tf.summary.experimental.summary_scope("a b:é") as names:
+        assert names == ("a b:é", "ab/")
+
+
+@pytest.mark.parametrize("suffix", [".x", b".x", tf.constant(".x")])
+def test_a_suffix_of_any_kind_and_a_summary_without_a_name(tmp_path, suffix):
+    writer = tf.summary.create_file_writer(tmp_path, filename_suffix=suffix)
+    with writer.as_default():
+        tf.summary.scalar("", 2, 1)
+    writer.close()
+    assert [path.suffix for path in tmp_path.iterdir()] == [".x"]
+    assert values_in(tmp_path) == [(1, "scalar_summary", 2)]
+
+
 def test_reading_goes_on_when_a_cut_file_grows(writer, tmp_path):
     tf.summary.text("t", "words", 5)
     whole = next(tmp_path.iterdir()).read_bytes()

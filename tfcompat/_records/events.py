@@ -42,8 +42,8 @@ def summary_iterator(path: Any) -> _Events:
 class EventFile:
     """A new event file in `logdir`. Each event is flushed, so that a crash loses none."""
 
-    def __init__(self, logdir: Any, suffix: str) -> None:
-        logdir, now = system.as_path(logdir), int(time.time())
+    def __init__(self, logdir: Any, suffix: Any) -> None:
+        logdir, suffix, now = system.as_path(logdir), system.as_path(suffix), int(time.time())
         gfile.makedirs(logdir)
         unique = f"{now:010}.{platform.node()}.{os.getpid()}.{next(_file_numbers)}"
         self._writer = TFRecordWriter(gfile.join(logdir, f"events.out.tfevents.{unique}{suffix}"))

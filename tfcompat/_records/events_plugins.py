@@ -22,7 +22,7 @@ def _write(
     metadata = _protos.SummaryMetadata(
         plugin_data={"plugin_name": plugin}, summary_description=description
     )
-    with summary_scope(name) as (tag, _):
+    with summary_scope(name, f"{plugin.removesuffix('s')}_summary") as (tag, _):
         return write(tag, value, step, metadata)
 
 

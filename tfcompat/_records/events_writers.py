@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import operator
+import re
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -93,10 +94,7 @@ def create_file_writer(
     if experimental_trackable or experimental_mesh is not None:
         raise NotImplementedError("tfcompat has no trackable or distributed summary writers.")
     writer = SummaryWriter()
-    writer._file = events.EventFile(
-        logdir.numpy() if isinstance(logdir, Tensor) else logdir,
-        ".v2" if filename_suffix is None else filename_suffix,
-    )
+    writer._file = events.EventFile(logdir, ".v2" if filename_suffix is None else filename_suffix)
     return writer
 
 
@@ -142,7 +140,7 @@ def summary_scope(
 ) -> Iterator[tuple[str, str]]:
     """Yield the tag of a summary called `name` in the current name scope, and its own scope."""
     tag = context.state.eager_scope + (name or default_name)
-    with name_scope_v1(name or default_name) as scope:
+    with name_scope_v1(re.sub(r"[^-_/.A-Za-z0-9]", "", name or "") or default_name) as scope:
         yield tag, scope
 
 
