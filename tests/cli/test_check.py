@@ -95,6 +95,7 @@ def test_a_broken_file_hides_no_other_and_nothing_runs(check, tmp_path):
             "b.py": TF.encode("utf-16"),
             "c.ipynb": "[]",
             "d.py": TF + "open('ran', 'w')\ntf.nn",
+            ".#d.py": "(",
             "env/pyvenv.cfg": "",
             "env/e.py": TF + "tf.keras",
         }
@@ -115,10 +116,12 @@ def test_a_notebook(check):
         ("code", "%%bash\necho tf.keras ("),
         ("code", "%%time\nif x:\n  !ls\n  %time tf.nn"),
         ("code", "\n\ny = (1\n  % tf.matmul)"),
+        ("code", "pip install tensorflow==2.22\n"),
+        ("code", "  x = 1\n  tf.linalg"),
     ]
     cells = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
     found = json.loads(check({"a.ipynb": json.dumps({"cells": cells})}, "--json").output)
-    assert [(each["cell"], each["line"]) for each in found["missing"]] == [(4, 4), (5, 4)]
+    assert [(each["cell"], each["line"]) for each in found["missing"]] == [(4, 4), (5, 4), (7, 2)]
     assert found["errors"] == []
 
 

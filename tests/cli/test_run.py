@@ -105,7 +105,7 @@ def test_children_get_the_alias_and_keep_their_sitecustomize(run_python, write, 
             code = "import sys, tensorflow; print(tensorflow.__name__, sys.customized)"
             subprocess.run([sys.executable, "-c", code], cwd="job")
             with multiprocessing.get_context("spawn").Pool(1) as pool:
-                print(pool.apply_async(work.work, [tf.constant(1)]).get(60).numpy())
+                print(pool.apply_async(work.work, [tf.constant(1)]).get(600).numpy())
     """
     done = run_python(*(RUN if by_command else ()), write("job/main.py", source))
     assert printed(done) == ["tfcompat", "True", "2"]

@@ -9,6 +9,7 @@ import inspect
 import json
 import os
 import re
+import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,7 +19,14 @@ from tfcompat._alias.uses import ROOTS, find_uses
 
 # The cell magics whose body is Python.
 _PYTHON_CELL = re.compile(r"\s*(?!\s|%%)|\s*%%(time|timeit|capture|prun)\b")
-_MAGIC_LINE = re.compile(r"^([ \t]*)(?:[\w, ]+=[ \t]*)?[%!?](?!=)(?:.*\\\n)*.*|^[\w.]+\?+$", re.M)
+_MAGIC_LINE = re.compile(
+    r"""
+    ^([ \t]*) (?:[\w, ]+=[ \t]*)? [%!?](?!=) (?:.*\\\n)* .*  # %magic, !command, x = !command
+    | ^[\w.]+\?+$  # name?
+    | \A(?:pip|conda|cd|ls|cat|mkdir|rm|cp|mv)[ ]+[^=\n].*\n*\Z  # alone, a magic needs no %
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Finding(NamedTuple):
@@ -66,8 +74,12 @@ def source_files(paths: Iterable[str]) -> Iterator[str]:
             continue
         for folder, folders, names in os.walk(path, onerror=refuse):
             folders[:] = sorted(name for name in folders if not _is_skipped(Path(folder, name)))
-            sources = (name for name in sorted(names) if name.endswith((".py", ".ipynb")))
-            yield from (os.path.join(folder, name) for name in sources if not name.startswith("._"))
+            yield from (os.path.join(folder, name) for name in sorted(names) if _is_source(name))
+
+
+def _is_source(name: str) -> bool:
+    """Not macOS's resource forks, nor Emacs's locks."""
+    return name.endswith((".py", ".ipynb")) and not name.startswith(("._", ".#"))
 
 
 def _is_skipped(folder: Path) -> bool:
@@ -98,7 +110,9 @@ def _parse(source: str | bytes) -> ast.AST:
         except SyntaxError:
             if isinstance(source, bytes):
                 raise
-            timed = re.sub(r"^([ \t]*)%time(it)? +(?!-)", r"\1", source, flags=re.M)
+            timed = re.sub(
+                r"^([ \t]*)%time(it)? +(?!-)", r"\1", textwrap.dedent(source), flags=re.M
+            )
             return ast.parse(_MAGIC_LINE.sub(_blank_magic, timed))
 
 
