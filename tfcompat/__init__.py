@@ -50,7 +50,7 @@ from tfcompat._ops.elementwise import (
 )
 from tfcompat._ops.elementwise import truediv as divide
 from tfcompat._ops.expansion import broadcast_to, one_hot, repeat, sequence_mask
-from tfcompat._ops.functions import function, numpy_function, py_function
+from tfcompat._ops.functions import function
 from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
 from tfcompat._ops.joining import (
     concat,
@@ -65,6 +65,7 @@ from tfcompat._ops.joining import (
 )
 from tfcompat._ops.layout import Linearized, linearized
 from tfcompat._ops.printing import print
+from tfcompat._ops.python_calls import numpy_function, py_function
 from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
 from tfcompat._ops.raw_bytes import bitcast
 from tfcompat._ops.reductions import (

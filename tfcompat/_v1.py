@@ -28,9 +28,10 @@ from tfcompat._ops.elementwise import (
 )
 from tfcompat._ops.elementwise import floormod as mod
 from tfcompat._ops.files import matching_files, read_file, write_file
-from tfcompat._ops.functions import py_func
 from tfcompat._ops.images import random_crop
+from tfcompat._ops.patterns import regex_replace
 from tfcompat._ops.placeholders import placeholder, placeholder_with_default, sparse_placeholder
+from tfcompat._ops.python_calls import py_func
 from tfcompat._ops.random import normal as random_normal
 from tfcompat._ops.random import set_seed as set_random_seed
 from tfcompat._ops.random import shuffle as random_shuffle
@@ -39,7 +40,7 @@ from tfcompat._ops.raw_bytes import decode_raw_v1 as decode_raw
 from tfcompat._ops.sparse import SparseTensorValue
 from tfcompat._ops.sparse import reorder as sparse_reorder
 from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
-from tfcompat._ops.strings import decode_base64, encode_base64, regex_replace
+from tfcompat._ops.strings import decode_base64, encode_base64
 from tfcompat._ops.strings import join as string_join
 from tfcompat._ops.strings import strip as string_strip
 from tfcompat._ops.strings_v1 import string_split
@@ -51,12 +52,11 @@ from tfcompat._ops.variable_scopes import (
     get_variable_scope,
     variable_scope,
 )
-from tfcompat._ops.variables import (
+from tfcompat._ops.variables import disable_resource_variables, enable_resource_variables
+from tfcompat._ops.variables_v1 import (
     assign,
     assign_add,
     assign_sub,
-    disable_resource_variables,
-    enable_resource_variables,
     global_variables,
     global_variables_initializer,
     local_variables,
@@ -65,7 +65,7 @@ from tfcompat._ops.variables import (
     trainable_variables,
     variables_initializer,
 )
-from tfcompat._ops.variables import global_variables_initializer as initialize_all_variables
+from tfcompat._ops.variables_v1 import global_variables_initializer as initialize_all_variables
 from tfcompat._records.features import (
     FixedLenFeature,
     FixedLenSequenceFeature,

@@ -1,6 +1,7 @@
 """Ops on strings."""
 
 from tfcompat import _namespace
+from tfcompat._ops.patterns import regex_full_match, regex_replace
 from tfcompat._ops.printing import format
 from tfcompat._ops.strings import (
     as_string,
@@ -8,8 +9,6 @@ from tfcompat._ops.strings import (
     length,
     lower,
     reduce_join,
-    regex_full_match,
-    regex_replace,
     split,
     strip,
     substr,

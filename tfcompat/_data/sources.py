@@ -13,7 +13,7 @@ from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import INFINITE, Node, Run
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.tracing import eagerly
-from tfcompat._ops.functions import as_op_error
+from tfcompat._ops.python_calls import as_op_error
 from tfcompat._values import arrays
 
 _LENGTH = 1024

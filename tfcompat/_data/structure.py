@@ -11,7 +11,7 @@ from tfcompat._data import blocks
 from tfcompat._data.blocks import Block, Column, Row
 from tfcompat._graph.apply import eager_value
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._ops import functions, sparse
+from tfcompat._ops import sparse
 from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
 from tfcompat._ops.ragged_value import RaggedTensorValue
 from tfcompat._values import arrays, dtypes, nest
@@ -20,6 +20,7 @@ from tfcompat._values.specs import (
     CompositeTensor,
     TensorSpec,
     TypeSpec,
+    assemble,
     components_of,
     spec_of,
 )
@@ -179,7 +180,7 @@ def by_leaf(spec: Any) -> list[tuple[TypeSpec, slice]]:
 
 
 def put_together(spec: Any, parts: Sequence[Tensor]) -> Any:
-    return nest.pack_sequence_as(spec, functions.pack(nest.flatten(spec), parts))
+    return nest.pack_sequence_as(spec, assemble(nest.flatten(spec), parts))
 
 
 def element_of(spec: Any, row: Row) -> Any:

@@ -14,7 +14,7 @@ from tfcompat._graph.constants import add_node, convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._graph.signatures import REQUIRED, Argument, Signature
+from tfcompat._graph.signatures import REQUIRED, Argument, Attr, Signature
 from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType, float32, int32
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
@@ -23,7 +23,7 @@ from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 def _mismatch(op_type: str, message: str) -> Exception:
     """Wrong dtypes are found while building a graph, but only when running an eager op."""
     if state.graph is None:
-        return errors.InvalidArgumentError(None, None, f"Cannot compute {op_type}: {message}")
+        return invalid(f"Cannot compute {op_type}: {message}")
     return TypeError(f"Cannot build {op_type}: {message}")
 
 
@@ -61,12 +61,7 @@ def _convert(signature: Signature, inputs: Sequence[Any], attrs: dict[str, Any])
         if isinstance(item, Tensor | TensorLike):
             tensor = convert_to_tensor(item, name=name)
         else:
-            default = signature.attrs[argument.type_attr].default if dtype is None else None
-            hint = default if isinstance(default, DType) and not hasattr(item, "dtype") else None
-            if dtype is hint is None and isinstance(item, list | tuple) and not item:  # A shape?
-                hint = None if signature.attrs[argument.type_attr].allows(float32) else int32
-            if hint and (_holds_tensors(item) or (hint.is_integer and _exceeds(item, hint))):
-                hint = None
+            hint = None if dtype else _hint(signature.attrs[argument.type_attr], item)
             tensor = convert_to_tensor(item, dtype, hint, name)
         found = tensor.dtype.base_dtype
         if dtype is not None and found is not dtype:
@@ -81,6 +76,18 @@ def _convert(signature: Signature, inputs: Sequence[Any], attrs: dict[str, Any])
             attrs[argument.type_attr] = found
         tensors.append(tensor)
     return tensors
+
+
+def _hint(attr: Attr, value: Any) -> DType | None:
+    """The dtype that a Python value should have if it can, when no other input tells it."""
+    if hasattr(value, "dtype"):
+        return None
+    if not isinstance(attr.default, DType):
+        empty = isinstance(value, list | tuple) and not value
+        return int32 if empty and not attr.allows(float32) else None  # It is a shape, or axes.
+    if _holds_tensors(value) or (attr.default.is_integer and _exceeds(value, attr.default)):
+        return None
+    return attr.default
 
 
 def _holds_tensors(item: Any) -> bool:
@@ -163,6 +170,14 @@ def apply(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> 
     """Apply an op that has one output."""
     (output,) = apply_all(op_type, *inputs, name=name, **attrs)
     return output
+
+
+def perform(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> Operation | None:
+    """Apply an op that has no outputs. In a graph, return it."""
+    if state.graph is not None:
+        return build(op_type, *inputs, name=name, **attrs)
+    apply_all(op_type, *inputs, **attrs)
+    return None
 
 
 def eager_value(tensor: Tensor) -> Any:

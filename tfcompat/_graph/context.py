@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -21,6 +23,19 @@ class State(threading.local):
 
 
 state = State()
+
+
+@contextlib.contextmanager
+def building(graph: Graph | None) -> Iterator[None]:
+    """Add the block's ops to `graph`, or with None run them at once."""
+    own = vars(state)
+    outer = {"graph": own["graph"]} if "graph" in own else {}
+    state.graph = graph
+    try:
+        yield
+    finally:
+        own.pop("graph", None)  # Uncovers the process's default.
+        own.update(outer)
 
 
 def executing_eagerly() -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from tfcompat import _protos
 from tfcompat._graph import attrs as attr_values
-from tfcompat._graph.context import State, state
+from tfcompat._graph.context import State, building, state
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.signatures import Signature
@@ -85,14 +85,8 @@ class Graph:
 
     @contextlib.contextmanager
     def as_default(self) -> Iterator[Graph]:
-        outer = vars(state).get("graph")
-        state.graph = self
-        try:
+        with building(self):
             yield self
-        finally:
-            state.graph = outer
-            if outer is None:
-                del state.graph  # Uncovers the process's default.
 
     # Names and scopes
 

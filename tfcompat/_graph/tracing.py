@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import importlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tfcompat._graph import registry
 from tfcompat._graph.apply import apply, build, eager_value
-from tfcompat._graph.context import state
+from tfcompat._graph.context import building, state
 from tfcompat._graph.graph import Graph, _Scopes
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
@@ -72,20 +72,9 @@ class FunctionGraph(Graph):
         vars(self).update(kept, _scopes=_Scopes(), _lock=threading.RLock())
 
 
-@contextlib.contextmanager
-def eagerly() -> Iterator[None]:
+def eagerly() -> contextlib.AbstractContextManager[None]:
     """Run the block's ops at once, whichever graph is the default."""
-    if state.graph is None:
-        yield
-        return
-    outer = vars(state).get("graph")
-    state.graph = None
-    try:
-        yield
-    finally:
-        state.graph = outer
-        if outer is None:
-            del state.graph
+    return contextlib.nullcontext() if state.graph is None else building(None)
 
 
 @registry.define("PyFunc")

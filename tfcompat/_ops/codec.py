@@ -50,7 +50,7 @@ def ParseTensor(*, serialized: Any, out_type: Any, name: str | None = None) -> T
     """
     if state.graph is not None:
         return apply("ParseTensor", serialized, out_type=out_type, name=name)
-    if type(out_type) is not DType or out_type._enum > 100:
+    if type(out_type) is not DType or out_type._enum > dtypes._REF:
         out_type = attrs.check("out_type", "type", out_type)
     if type(serialized) is not bytes:
         tensor = convert_to_tensor(serialized, None if isinstance(serialized, Tensor) else "string")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfcompat._graph.apply import apply_all, build
+from tfcompat._graph.apply import perform
 from tfcompat._graph.context import state
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation
@@ -23,7 +23,7 @@ def _no_op() -> None:
 
 def no_op(name: str | None = None) -> Operation | None:
     """Return an op that does nothing; when eager, None."""
-    return build("NoOp", name=name) if state.graph else None
+    return perform("NoOp", name=name)
 
 
 def group(*inputs: Any, **kwargs: str) -> Operation | None:
@@ -49,10 +49,7 @@ def Assert(
     condition: Any, data: Any, summarize: int | None = None, name: str | None = None
 ) -> Operation | None:
     """Fail with InvalidArgumentError, showing `data`, unless `condition` is true."""
-    if state.graph:
-        return build("Assert", condition, data, summarize=summarize, name=name)
-    apply_all("Assert", condition, data, summarize=summarize)
-    return None
+    return perform("Assert", condition, data, summarize=summarize, name=name)
 
 
 def cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: str | None = None) -> Any:

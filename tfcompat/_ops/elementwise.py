@@ -84,12 +84,8 @@ def _rounding(function: Callable[[Array], Any]) -> Callable[[Array], Any]:
     return lambda x: x if x.dtype.kind in "iu" else function(x)
 
 
-def _add(x: Array, y: Array) -> Any:
-    return np.add(x, y)
-
-
-_add_strings = _binary("add", "Add", _add)
-_add_numbers = _binary("add", "AddV2", _add)
+_add_strings = _binary("add", "Add", np.add)
+_add_numbers = _binary("add", "AddV2", np.add)
 subtract = _binary("subtract", "Sub", np.subtract)
 multiply = _binary("multiply", "Mul", np.multiply)
 realdiv = _binary("realdiv", "RealDiv", _dividing(_real_divide))

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat._files import gfile, system
-from tfcompat._graph.apply import apply, apply_all, build
-from tfcompat._graph.context import state
+from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import define
 from tfcompat._ops import rules
@@ -43,10 +42,7 @@ def read_file(filename: Any, name: str | None = None) -> Tensor:
 
 def write_file(filename: Any, contents: Any, name: str | None = None) -> Operation | None:
     """Write a string to a file, and create its directory if need be."""
-    if state.graph:
-        return build("WriteFile", text.path_to_str(filename), contents, name=name)
-    apply_all("WriteFile", text.path_to_str(filename), contents)
-    return None
+    return perform("WriteFile", text.path_to_str(filename), contents, name=name)
 
 
 def matching_files(pattern: Any, name: str | None = None) -> Tensor:

@@ -1,8 +1,7 @@
-"""tf.function, and the ops that call Python: tf.py_function and tf.numpy_function."""
+"""tf.function, which runs its Python code at every call, and traces it when asked."""
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import types
 from collections.abc import Callable
@@ -10,33 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat import errors
 from tfcompat._graph.constants import convert_to_tensor, type_spec_from_value
-from tfcompat._graph.context import state
-from tfcompat._graph.operation import Operation
-from tfcompat._graph.tracing import FunctionGraph, call_python
+from tfcompat._graph.tracing import FunctionGraph
+from tfcompat._ops.python_calls import _Call as _Call  # Stored pickles name it here.
 from tfcompat._ops.shapes import identity
-from tfcompat._values import arrays, conversion, dtypes, nest
-from tfcompat._values.specs import TensorSpec, TypeSpec, components_of, is_tensor, spec_of
-from tfcompat._values.tensor import EagerTensor, Tensor
-from tfcompat.plugin import Array
-
-_TRANSLATIONS: dict[Any, Callable[..., errors.OpError]] = {
-    (ValueError, TypeError): errors.InvalidArgumentError,
-    StopIteration: errors.OutOfRangeError,
-    MemoryError: errors.ResourceExhaustedError,
-    NotImplementedError: errors.UnimplementedError,
-}
-
-
-def as_op_error(error: Exception) -> errors.OpError:
-    """The error of an op whose Python code raised `error`, which stays its cause."""
-    if isinstance(error, errors.OpError):
-        return error
-    found = (cls for base, cls in _TRANSLATIONS.items() if isinstance(error, base))
-    translated = next(found, errors.UnknownError)(None, None, f"{type(error).__name__}: {error}")
-    translated.__cause__ = error
-    return translated
+from tfcompat._values import conversion, nest
+from tfcompat._values.specs import TensorSpec, TypeSpec, is_tensor, spec_of
+from tfcompat._values.tensor import Tensor
 
 
 def _bound(spec: TypeSpec, value: Any) -> Any:
@@ -72,10 +51,6 @@ def _is_numpy(value: Any) -> bool:
     return isinstance(value, np.ndarray | np.generic)
 
 
-def _is_plain(value: Any) -> bool:
-    return isinstance(value, int | float | complex | str | bytes) or _is_numpy(value)
-
-
 class Function:
     """A function that takes and returns tensors. Its Python code runs at every call."""
 
@@ -106,7 +81,7 @@ class Function:
             args = (*_fit(self.input_signature, given.args[:count]), *given.args[count:])
             kwargs = given.kwargs
         args, kwargs = _convert_leaves((args, kwargs), _is_numpy)
-        return _convert_leaves(self.python_function(*args, **kwargs), _is_plain)
+        return _convert_leaves(self.python_function(*args, **kwargs), conversion.is_plain)
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> TracedFunction:
         """Trace the function for tensors or specs; without any, for its `input_signature`."""
@@ -188,119 +163,3 @@ def function(
     if func is None:
         return functools.partial(Function, input_signature=input_signature)
     return Function(func, input_signature)
-
-
-def pack(specs: list[TypeSpec], parts: Any) -> list[Any]:
-    """One value for each spec, from all their dense parts."""
-    parts = iter(parts)
-    return [spec._from_components([next(parts) for _ in spec._component_specs]) for spec in specs]
-
-
-@dataclasses.dataclass
-class _Call:
-    """A user's function, as a function from arrays to arrays."""
-
-    function: Callable[..., Any]
-    inputs: list[TypeSpec]
-    outputs: list[TypeSpec]
-    takes_tensors: bool
-
-    def __call__(self, *given: Array) -> list[Array]:
-        try:
-            results = self.function(*self._arguments(given))
-            if not self.outputs:
-                return []
-            results = results if isinstance(results, list | tuple) else [results]
-            if len(results) != len(self.outputs):
-                raise ValueError(
-                    f"The function returned {len(results)} values, but Tout has "
-                    f"{len(self.outputs)}. A list counts as several values; an array as one."
-                )
-            return [
-                part
-                for pair in zip(self.outputs, results, strict=True)
-                for part in self._parts(*pair)
-            ]
-        except Exception as error:
-            raise as_op_error(error) from error
-
-    def _arguments(self, given: tuple[Array, ...]) -> list[Any]:
-        if not self.takes_tensors:
-            return list(map(arrays.export, given))
-        types = (part.dtype for spec in self.inputs for part in spec._component_specs)
-        return pack(self.inputs, map(EagerTensor, given, types))
-
-    def _parts(self, spec: TypeSpec, value: Any) -> list[Array]:
-        if not self.takes_tensors:
-            given = np.array(value, object if isinstance(value, str | bytes) else None)
-            value = EagerTensor(*conversion.eager_array(given))
-        elif not is_tensor(value) or isinstance(spec, TensorSpec):
-            value = convert_to_tensor(value, spec.dtype)
-        if not spec.is_compatible_with(value):
-            raise TypeError(f"The function returned {spec_of(value)}, but Tout says {spec}.")
-        return [np.asarray(part) for part in components_of(value)]
-
-
-def _apply(func: Any, inp: Any, Tout: Any, name: str | None, takes_tensors: bool) -> Any:
-    if Tout is None:
-        raise TypeError("Missing required argument: 'Tout'")
-    if func is None:
-        if inp is not None:
-            raise TypeError("Don't set the `inp` argument when decorating a function.")
-        return lambda func: _apply(func, None, Tout, name, takes_tensors)
-    if not callable(func):
-        raise ValueError(f"Expected func to be callable, not {func!r}.")
-    if inp is None:
-
-        @functools.wraps(func)
-        def decorated(*args: Any) -> Any:
-            return _apply(func, args, Tout, name, takes_tensors)
-
-        return decorated
-    if not isinstance(inp, list | tuple):
-        raise TypeError(f"`inp` must be a list of tensors, not {inp!r}.")
-    several = isinstance(Tout, list | tuple)
-    outputs = [
-        each if isinstance(each, TypeSpec) else TensorSpec(None, dtypes.as_dtype(each))
-        for each in (Tout if several else [Tout])
-    ]
-    values = [
-        each if takes_tensors and hasattr(each, "_components") else convert_to_tensor(each)
-        for each in inp
-    ]
-    if not takes_tensors and state.graph is None:  # As in TensorFlow, Tout is not checked then.
-        results = func(*(np.array(value) for value in values))
-        return _convert_leaves(list(results) if isinstance(results, tuple) else results, _is_plain)
-    call = _Call(func, list(map(spec_of, values)), outputs, takes_tensors)
-    parts = [part for spec in outputs for part in spec._component_specs]
-    inputs = [part for value in values for part in components_of(value)]
-    tensors = call_python(call, inputs, [part.dtype for part in parts], name)
-    if isinstance(tensors, Operation):
-        return tensors
-    for tensor, part in zip(tensors, parts, strict=True):
-        tensor.set_shape(part.shape)
-    results = pack(outputs, tensors)
-    return results if several else results[0]
-
-
-def py_function(
-    func: Any = None, inp: Any = None, Tout: Any = None, name: str | None = None
-) -> Any:
-    """Call `func` on the eager values of `inp`, as an op. Without `inp`, it is a decorator."""
-    return _apply(func, inp, Tout, name, takes_tensors=True)
-
-
-def numpy_function(
-    func: Any = None,
-    inp: Any = None,
-    Tout: Any = None,
-    stateful: bool = True,
-    name: str | None = None,
-) -> Any:
-    """Call `func` on the NumPy values of `inp`, as an op. Without `inp`, it is a decorator."""
-    return _apply(func, inp, Tout, name, takes_tensors=False)
-
-
-def py_func(func: Any, inp: Any, Tout: Any, stateful: bool = True, name: str | None = None) -> Any:
-    """TensorFlow 1's name for `tf.numpy_function`."""
-    return _apply(func, inp, Tout, name, takes_tensors=False)

@@ -49,10 +49,9 @@ def _pixels(image: Any, channels: int, wide: bool) -> Array:
     """One frame as (height, width, channels): uint16 if `wide`, else uint8."""
     if image.mode.startswith("I"):  # 16-bit grey
         grey = np.asarray(image).astype(np.uint16)
-        planes = [grey] * (3 if channels > 2 else 1) + [np.full_like(grey, 65535)] * (
-            channels in (2, 4)
-        )
-        pixels = np.stack(planes, axis=-1)
+        colours = [grey] * (3 if channels > 2 else 1)
+        alpha = [np.full_like(grey, 65535)] if channels in (2, 4) else []
+        pixels = np.stack(colours + alpha, axis=-1)
         return pixels if wide else (pixels >> 8).astype(np.uint8)
     if image.format == "PNG" and channels < 3 <= _own_channels(image):
         rgba = np.asarray(image.convert("RGBA"))

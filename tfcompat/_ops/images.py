@@ -17,8 +17,9 @@ from tfcompat._values.tensor import Tensor
 
 def _saturated(tensor: Tensor, dtype: DType) -> Any:
     low, high = max(float(dtype.min), float(tensor.dtype.min)), min(dtype.max, tensor.dtype.max)
-    if tensor.dtype.is_floating:  # The largest integer may round up, out of its own range.
-        high *= 1 - 2.0 ** -(53 if tensor.dtype.size == 8 else 24) * (dtype.size >= 4)
+    if tensor.dtype.is_floating:
+        if dtype.size >= 4:  # The largest integer may round up, out of its own range.
+            high *= 1 - 2.0 ** -(53 if tensor.dtype.size == 8 else 24)
         return cast(clip_by_value(tensor, low, float(high)), dtype)
     return cast(clip_by_value(tensor, int(low), high), dtype)
 
@@ -137,11 +138,8 @@ def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -
     image = _image(image)
     target = joining.stack([target_height, target_width])
     size = shapes.shape(image)[-3:-1]
-    cut, kept, added = (
-        maximum((size - target) // 2, 0),
-        minimum(size, target),
-        maximum((target - size) // 2, 0),
-    )
+    cut, added = maximum((size - target) // 2, 0), maximum((target - size) // 2, 0)
+    kept = minimum(size, target)
     cropped = crop_to_bounding_box(image, cut[0], cut[1], kept[0], kept[1])
     return pad_to_bounding_box(cropped, added[0], added[1], target_height, target_width)
 

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat import errors
-from tfcompat._graph.apply import apply
+from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.inference import partial_value
@@ -163,15 +162,16 @@ def getitem(tensor: Any, key: Any) -> Tensor:
     try:
         return EagerTensor(_index(tensor._array, items), tensor.dtype)
     except (IndexError, ValueError) as error:
-        raise errors.InvalidArgumentError(None, None, f"StridedSlice: {error}") from None
+        raise invalid(f"StridedSlice: {error}") from None
 
 
 def _slice_shape(input: Tensor, begin: Tensor, size: Tensor) -> Any:
     starts, sizes = partial_value(begin), partial_value(size)
     if starts is None or sizes is None:
         return unknown_shape(input.shape.rank)
-    rows = zip(input.shape.with_rank(len(sizes)), starts, sizes, strict=True)
-    return [n if n != -1 else None if None in (all, at) else all - at for all, at, n in rows]
+    pairs = zip(input.shape.with_rank(len(sizes)), starts, strict=True)
+    rests = [None if None in (total, start) else total - start for total, start in pairs]
+    return [rest if size == -1 else size for size, rest in zip(sizes, rests, strict=True)]
 
 
 @define("Slice", shape=_slice_shape, moves_only=True)
@@ -288,10 +288,8 @@ def boolean_mask(
 ) -> Tensor:
     """Keep the slices where `mask` is true. The mask's dimensions, from `axis` on, become one."""
     with name_scope_v1(name, values=[tensor, mask]):
-        tensor, mask = (
-            convert_to_tensor(tensor, name="tensor"),
-            convert_to_tensor(mask, name="mask"),
-        )
+        tensor = convert_to_tensor(tensor, name="tensor")
+        mask = convert_to_tensor(mask, name="mask")
         if not mask.shape.rank:
             raise ValueError("The mask must have a known rank, and cannot be a scalar.")
         start = axis or 0

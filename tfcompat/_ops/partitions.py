@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from tfcompat import errors, limits
-from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.apply import apply, apply_all, invalid
 from tfcompat._graph.inference import static_value, value_as_shape
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import control_dependencies
-from tfcompat._ops import control, creation, indexing, joining, reductions, shapes
-from tfcompat._ops.elementwise import cast, clip_by_value
+from tfcompat._ops import control, creation, joining, reductions, shapes
+from tfcompat._ops.elementwise import cast
 from tfcompat._values.shape import UNKNOWN, unknown_shape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
@@ -41,8 +41,7 @@ def checked_splits(splits: Tensor, count: Tensor) -> Tensor:
     known, total = static_value(splits), static_value(count)
     if known is not None and total is not None:
         if not len(known) or known[0] or known[-1] != total or (np.diff(known) < 0).any():
-            message = f"{rule}, {total}, but they are {known}."
-            raise errors.InvalidArgumentError(None, None, message)
+            raise invalid(f"{rule}, {total}, but they are {known}.")
         return splits
     ends = apply("Equal", joining.stack([splits[0], splits[-1]]), joining.stack([0, count]))
     valid = reductions.reduce_all(ends) & reductions.reduce_all(splits[1:] >= splits[:-1])
@@ -150,21 +149,3 @@ def _ragged_range(
 def ranges(starts: Tensor, limits: Tensor) -> list[Tensor]:
     """The row splits and the values of the ranges from each start to its limit."""
     return apply_all("RaggedRange", starts, limits, 1, Tsplits=starts.dtype)
-
-
-def slice_rows(starts: Tensor, limits: Tensor, key: Any) -> tuple[Tensor, Tensor]:
-    """The starts and limits of rows after each is cut by the slice `key`."""
-    if not isinstance(key, slice):
-        raise ValueError("Cannot index into an inner ragged dimension; slice it instead.")
-    if key.step not in (None, 1):
-        raise NotImplementedError(
-            "tfcompat slices an inner ragged dimension with a step of 1 only."
-        )
-
-    def bound(index: Any, default: Tensor) -> Any:
-        if index is None:
-            return default
-        index = cast(index, starts.dtype)
-        return clip_by_value(indexing.where(index < 0, limits, starts) + index, starts, limits)
-
-    return bound(key.start, starts), bound(key.stop, limits)

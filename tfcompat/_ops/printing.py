@@ -7,8 +7,7 @@ import pprint
 import sys
 from typing import Any
 
-from tfcompat._graph.apply import apply, apply_all, build
-from tfcompat._graph.context import state
+from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import define
 from tfcompat._ops import rules
@@ -87,8 +86,5 @@ def print(*inputs: Any, **kwargs: Any) -> Operation | None:
     template = sep.join(parts)
     alone = template == _MARK and tensors[0].dtype == "string" and tensors[0].shape == []
     text = tensors[0] if alone else format(template, tensors, _MARK, summarize)
-    options = {"output_stream": "stdout" if stream is sys.stdout else "stderr", "end": end}
-    if state.graph:
-        return build("PrintV2", text, name=name, **options)
-    apply_all("PrintV2", text, **options)
-    return None
+    target = "stdout" if stream is sys.stdout else "stderr"
+    return perform("PrintV2", text, output_stream=target, end=end, name=name)

@@ -17,7 +17,7 @@ from tfcompat._ops.sparse import SparseTensor
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
-from tfcompat._values.specs import CompositeTensor, TensorSpec, TypeSpec
+from tfcompat._values.specs import RAGGED, CompositeTensor, TensorSpec, TypeSpec
 from tfcompat._values.tensor import OPERATORS, EagerTensor, Operand, Tensor
 from tfcompat.plugin import Array
 
@@ -210,10 +210,8 @@ class RaggedTensor(Operand, CompositeTensor):
 
     def _with(self, values: Any, splits: Tensor) -> RaggedTensor:
         result = RaggedTensor(values, splits, internal=True)
-        result._uniform, result._stated = (
-            self._uniform,
-            self._stated[:2].concatenate(values.shape[1:]),
-        )
+        result._uniform = self._uniform
+        result._stated = self._stated[:2].concatenate(values.shape[1:])
         return result
 
     @property
@@ -322,7 +320,7 @@ class RaggedTensor(Operand, CompositeTensor):
         outer, inner = (rules.axis_in(axis, len(self.shape)) for axis in (outer_axis, inner_axis))
         if outer > inner:
             raise ValueError(f"outer_axis, {outer_axis}, must not exceed inner_axis, {inner_axis}.")
-        return _merged(self, outer, inner)
+        return RAGGED["merge_dims"](self, outer, inner)
 
     def to_tensor(
         self, default_value: Any = None, name: str | None = None, shape: Any = None
@@ -374,29 +372,7 @@ class RaggedTensor(Operand, CompositeTensor):
         return (self[row] for row in range(len(self._value("__iter__").row_splits) - 1))
 
     def __getitem__(self, key: Any) -> Any:
-        first, *rest = key if isinstance(key, tuple) else (key,)
-        if first is ... or (rest and rest[0] is ...):
-            keys = [first, *rest]
-            at = 0 if first is ... else 1
-            taken = sum(item is not None for item in keys) - 1
-            keys[at : at + 1] = [slice(None)] * (len(self.shape) - taken)
-            return self[tuple(keys)]
-        if first is None:
-            return shapes.expand_dims(self[tuple(rest)] if rest else self, 0)
-        if rest and rest[0] is None:
-            return shapes.expand_dims(self[(first, *rest[1:])], int(isinstance(first, slice)))
-        rows = self.shape[0]
-        if isinstance(first, int) and rows is not None and not -rows <= first < rows:
-            raise IndexError(f"Row {first} is out of bounds for {rows} rows.")
-        starts, limits = self._splits[:-1][first], self._splits[1:][first]
-        if not isinstance(first, slice):
-            row = self._values[starts:limits]
-            return row[tuple(rest)] if rest else row
-        if rest:
-            starts, limits = partitions.slice_rows(starts, limits, rest[0])
-        splits, positions = partitions.ranges(starts, limits)
-        values = gather_rows(self._values, positions)
-        return RaggedTensor(values[(slice(None), *rest[1:])] if rest[1:] else values, splits, True)
+        return RAGGED["getitem"](self, key)
 
     @property
     def _type_spec(self) -> RaggedTensorSpec:
@@ -461,35 +437,9 @@ def _text(value: Any) -> str:
     return np.array2string(value, separator=", ") if value.size else str(value.tolist())
 
 
-def _merged(value: Any, outer: int, inner: int) -> Any:
-    if outer == inner:
-        return value
-    if not isinstance(value, RaggedTensor):
-        sizes = shapes.shape(value)
-        return shapes.reshape(value, joining.concat([sizes[:outer], [-1], sizes[inner + 1 :]], 0))
-    if outer == 0:
-        return _merged(value.values, 0, inner - 1)
-    if outer > 1:
-        return value.with_values(_merged(value.values, outer - 1, inner - 1))
-    rows, dtype = value.values, value.row_splits.dtype
-    if not isinstance(rows, RaggedTensor):
-        rows = RaggedTensor.from_tensor(rows, row_splits_dtype=dtype)
-    splits = indexing.gather(rows.row_splits, value.row_splits)
-    return _merged(RaggedTensor(rows.values, splits, internal=True), 1, inner - 1)
-
-
 def _fits_inner(operand: Any, flat_values: Tensor) -> bool:
     rank = operand.shape.rank if isinstance(operand, Tensor) else np.ndim(operand)
     return rank is not None and rank < (flat_values.shape.rank or 1)
-
-
-def gather_rows(values: Any, positions: Tensor) -> Any:
-    """The rows at `positions` of a dense or ragged tensor."""
-    if not isinstance(values, RaggedTensor):
-        return indexing.gather(values, positions)
-    starts = indexing.gather(values.row_starts(), positions)
-    splits, inner = partitions.ranges(starts, indexing.gather(values.row_limits(), positions))
-    return RaggedTensor(gather_rows(values.values, inner), splits, internal=True)
 
 
 class RaggedTensorSpec(TypeSpec):

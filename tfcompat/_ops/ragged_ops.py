@@ -1,4 +1,4 @@
-"""Joining, gathering and expanding ragged tensors."""
+"""Joining and reshaping ragged tensors."""
 
 from __future__ import annotations
 
@@ -7,23 +7,12 @@ from typing import Any
 
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import creation, joining, partitions, rules, shapes
+from tfcompat._ops import creation, indexing, joining, partitions, rules, shapes
 from tfcompat._ops.elementwise import on_values
-from tfcompat._ops.ragged import RaggedTensor, gather_rows
+from tfcompat._ops.ragged import RaggedTensor
+from tfcompat._ops.ragged_indexing import gather_rows
 from tfcompat._values.dtypes import int32, int64
 from tfcompat._values.specs import RAGGED
-
-
-def _gather(params: Any, indices: Any, axis: Any) -> Any:
-    if not isinstance(indices, RaggedTensor):
-        indices = convert_to_tensor(indices)
-    if axis != 0 or (not isinstance(indices, RaggedTensor) and indices.shape.rank not in (0, 1)):
-        raise NotImplementedError(
-            "tfcompat gathers ragged rows along axis 0, by a scalar, a vector or ragged indices."
-        )
-    if indices.shape.rank == 0:
-        return params[indices]
-    return on_values(lambda positions: gather_rows(params, positions), indices)
 
 
 def _expand_dims(value: Any, axis: int) -> Any:
@@ -34,6 +23,23 @@ def _expand_dims(value: Any, axis: int) -> Any:
         return value.with_values(_expand_dims(value.values, axis - 1))
     length, rows = (1, value.nrows()) if axis else (value.nrows(), 1)
     return RaggedTensor.from_uniform_row_length(value, length, rows, validate=False)
+
+
+def _merged(value: Any, outer: int, inner: int) -> Any:
+    if outer == inner:
+        return value
+    if not isinstance(value, RaggedTensor):
+        sizes = shapes.shape(value)
+        return shapes.reshape(value, joining.concat([sizes[:outer], [-1], sizes[inner + 1 :]], 0))
+    if outer == 0:
+        return _merged(value.values, 0, inner - 1)
+    if outer > 1:
+        return value.with_values(_merged(value.values, outer - 1, inner - 1))
+    rows, dtype = value.values, value.row_splits.dtype
+    if not isinstance(rows, RaggedTensor):
+        rows = RaggedTensor.from_tensor(rows, row_splits_dtype=dtype)
+    splits = indexing.gather(rows.row_splits, value.row_splits)
+    return _merged(RaggedTensor(rows.values, splits, internal=True), 1, inner - 1)
 
 
 def _concat(values: Any, axis: int) -> Any:
@@ -93,4 +99,4 @@ def map_flat_values(op: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     return on_values(lambda *_: result, *ragged)
 
 
-RAGGED.update(gather=_gather, expand_dims=_expand_dims, concat=_concat, stack=stack)
+RAGGED.update(merge_dims=_merged, expand_dims=_expand_dims, concat=_concat, stack=stack)

@@ -9,8 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfcompat._graph import registry, signatures
-from tfcompat._graph.apply import apply_all, build
-from tfcompat._graph.context import state
+from tfcompat._graph.apply import apply_all, perform
 from tfcompat._graph.signatures import REQUIRED, Signature
 from tfcompat._values.shape import TensorShape
 
@@ -76,8 +75,8 @@ def function_for(op_type: str) -> Callable[..., Any] | None:
             for key in [*attrs, "name"]
             if (name := _python_name(op_type, key)) in given
         }
-        if state.graph is not None and not names:
-            return build(op_type, *inputs, **options)
+        if not names:
+            return perform(op_type, *inputs, **options)
         flat = apply_all(op_type, *inputs, **options)
         sizes = {
             a.count_attr or a.type_attr: v for a, v in zip(signature.inputs, inputs, strict=True)
@@ -89,7 +88,7 @@ def function_for(op_type: str) -> Callable[..., Any] | None:
             count = size if isinstance(size, int) else len(size)
             grouped.append(flat[:count] if argument.is_list else flat[0])
             flat = flat[count:]
-        return outputs(*grouped) if len(names) > 1 else next(iter(grouped), None)
+        return outputs(*grouped) if len(names) > 1 else grouped[0]
 
     function.__name__ = function.__qualname__ = op_type
     function.__doc__ = f"Apply TensorFlow's op {op_type}. It takes keywords only."

@@ -137,6 +137,10 @@ class SparseTensor(CompositeTensor):
         )
 
 
+def _as_sparse(value: Any) -> SparseTensor:
+    return value if isinstance(value, SparseTensor) else SparseTensor.from_value(value)
+
+
 class SparseTensorSpec(TypeSpec):
     """The shape and dtype of a sparse tensor."""
 
@@ -145,8 +149,7 @@ class SparseTensorSpec(TypeSpec):
 
     @classmethod
     def from_value(cls, value: Any) -> SparseTensorSpec:
-        tensor = value if isinstance(value, SparseTensor) else SparseTensor.from_value(value)
-        return tensor._type_spec
+        return _as_sparse(value)._type_spec
 
     @property
     def value_type(self) -> type:
@@ -205,7 +208,7 @@ def to_dense(
     sp_input: Any, default_value: Any = None, validate_indices: bool = True, name: str | None = None
 ) -> Tensor:
     """Return the dense form of a sparse tensor. The gaps are zeros, or `default_value`."""
-    sparse = sp_input if isinstance(sp_input, SparseTensor) else SparseTensor.from_value(sp_input)
+    sparse = _as_sparse(sp_input)
     default = creation.zero_of(sparse.dtype) if default_value is None else default_value
     parts = sparse.indices, sparse.dense_shape, sparse.values, default
     dense = apply("SparseToDense", *parts, validate_indices=validate_indices, name=name)
@@ -247,7 +250,7 @@ def _reshape(indices: Array, shape: Array, new: Array) -> tuple[Array, Array]:
 
 def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
     """Give a sparse tensor another dense shape. One size may be -1, to be worked out."""
-    sparse = sp_input if isinstance(sp_input, SparseTensor) else SparseTensor.from_value(sp_input)
+    sparse = _as_sparse(sp_input)
     shape = elementwise.cast(shape, dtypes.int64)
     indices, sizes = apply_all(
         "SparseReshape", sparse.indices, sparse.dense_shape, shape, name=name

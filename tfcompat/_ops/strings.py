@@ -1,4 +1,4 @@
-"""Ops on strings, which are bytes. Patterns are Python's, which agree with RE2's in common use."""
+"""Ops on strings, which are bytes."""
 
 from __future__ import annotations
 
@@ -22,22 +22,22 @@ from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
-def _each(function: Callable[..., Any], *inputs: Array, dtype: Any = object) -> Array:
+def each(function: Callable[..., Any], *inputs: Array, dtype: Any = object) -> Array:
     """Apply a Python function to the corresponding elements of arrays."""
     inputs = tuple(np.broadcast_arrays(*inputs))
     results = map(function, *(array.ravel().tolist() for array in inputs))
     return np.fromiter(results, dtype, inputs[0].size).reshape(inputs[0].shape)
 
 
-def _elementwise(op_type: str, input: Any, *others: Any, **options: Any) -> Any:
+def on_strings(op_type: str, input: Any, *others: Any, **options: Any) -> Any:
     return on_values(lambda values: apply(op_type, values, *others, **options), input)
 
 
-def _text(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
 
-def _bytes(text: str) -> bytes:
+def encoded(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
@@ -49,12 +49,12 @@ def _in_characters(unit: bytes) -> bool:
 
 @define("StringLength", shape=rules.same, elementwise=True)
 def _length(input: Array, *, unit: bytes) -> Array:
-    return _each(len, _each(_text, input) if _in_characters(unit) else input, dtype=np.int32)
+    return each(len, each(decoded, input) if _in_characters(unit) else input, dtype=np.int32)
 
 
 def length(input: Any, unit: str = "BYTE", name: str | None = None) -> Any:
     """Count each string's bytes, or with unit="UTF8_CHAR" its characters."""
-    return _elementwise("StringLength", input, unit=unit, name=name)
+    return on_strings("StringLength", input, unit=unit, name=name)
 
 
 def _define_case(op_type: str, method: str) -> None:
@@ -63,8 +63,8 @@ def _define_case(op_type: str, method: str) -> None:
         if encoding not in (b"", b"utf-8"):
             raise ValueError(f"`encoding` must be '' for ASCII or 'utf-8', not {encoding.decode()}")
         if encoding:
-            return _each(lambda data: _bytes(getattr(_text(data), method)()), input)
-        return _each(getattr(bytes, method), input)
+            return each(lambda data: encoded(getattr(decoded(data), method)()), input)
+        return each(getattr(bytes, method), input)
 
 
 _define_case("StringLower", "lower")
@@ -73,22 +73,22 @@ _define_case("StringUpper", "upper")
 
 def lower(input: Any, encoding: str = "", name: str | None = None) -> Any:
     """Make ASCII letters lowercase, or with encoding="utf-8" all letters."""
-    return _elementwise("StringLower", input, encoding=encoding, name=name)
+    return on_strings("StringLower", input, encoding=encoding, name=name)
 
 
 def upper(input: Any, encoding: str = "", name: str | None = None) -> Any:
     """Make ASCII letters uppercase, or with encoding="utf-8" all letters."""
-    return _elementwise("StringUpper", input, encoding=encoding, name=name)
+    return on_strings("StringUpper", input, encoding=encoding, name=name)
 
 
 @define("StringStrip", shape=rules.same, elementwise=True)
 def _strip(input: Array) -> Array:
-    return _each(bytes.strip, input)
+    return each(bytes.strip, input)
 
 
 def strip(input: Any, name: str | None = None) -> Any:
     """Remove ASCII white space from both ends."""
-    return _elementwise("StringStrip", input, name=name)
+    return on_strings("StringStrip", input, name=name)
 
 
 def _cut(value: Any, start: int, count: int) -> Any:
@@ -100,20 +100,20 @@ def _cut(value: Any, start: int, count: int) -> Any:
 @define("Substr", shape=rules.broadcast, elementwise=True)
 def _substr(input: Array, pos: Array, count: Array, *, unit: bytes) -> Array:
     if _in_characters(unit):
-        return _each(_bytes, _each(_cut, _each(_text, input), pos, count))
-    return _each(_cut, input, pos, count)
+        return each(encoded, each(_cut, each(decoded, input), pos, count))
+    return each(_cut, input, pos, count)
 
 
 def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None = None) -> Any:
     """Take at most `len` bytes or characters from `pos`, which may count from the end."""
-    return _elementwise("Substr", input, pos, len, unit=unit, name=name)
+    return on_strings("Substr", input, pos, len, unit=unit, name=name)
 
 
 @define("StringJoin", shape=lambda inputs: rules.broadcast(*inputs))
 def _join(inputs: list[Array], *, separator: bytes) -> Array:
     if len({array.shape for array in inputs} - {()}) > 1:
         raise ValueError("The inputs must be scalars, or all of one shape")
-    return _each(lambda *parts: separator.join(parts), *inputs)
+    return each(lambda *parts: separator.join(parts), *inputs)
 
 
 def join(inputs: Any, separator: str = "", name: str | None = None) -> Any:
@@ -126,7 +126,7 @@ def join(inputs: Any, separator: str = "", name: str | None = None) -> Any:
 @define("ReduceJoin", shape=reductions.reduced_shape)
 def _reduce_join(inputs: Array, axis: Array, *, keep_dims: bool, separator: bytes) -> Array:
     # The first axis that is listed varies fastest.
-    axes = [rules.axis_in(each, inputs.ndim) for each in axis.ravel().tolist()][::-1]
+    axes = [rules.axis_in(one, inputs.ndim) for one in axis.ravel().tolist()][::-1]
     moved = np.moveaxis(inputs, axes, range(-len(axes), 0))
     joined = np.empty(moved.shape[: moved.ndim - len(axes)], object)
     for index in np.ndindex(joined.shape):
@@ -180,58 +180,6 @@ def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = No
         return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
 
 
-def _pattern(pattern: Array) -> re.Pattern[str]:
-    try:
-        return re.compile(_text(rules.one(pattern, "pattern")), re.ASCII)
-    except re.error as error:
-        raise ValueError(f"Invalid pattern {pattern.item()!r}: {error}") from None
-
-
-@define("RegexFullMatch", shape=rules.same)
-def _regex_full_match(input: Array, pattern: Array) -> Array:
-    match = _pattern(pattern).fullmatch
-    return _each(lambda data: match(_text(data)) is not None, input, dtype=np.bool_)
-
-
-def regex_full_match(input: Any, pattern: Any, name: str | None = None) -> Any:
-    """Whether each whole string matches a regular expression."""
-    return _elementwise("RegexFullMatch", input, pattern, name=name)
-
-
-@define("RegexReplace", shape=rules.same)
-def _regex_replace(input: Array, pattern: Array, rewrite: Array, *, replace_global: bool) -> Array:
-    compiled = _pattern(pattern)
-    template = re.sub(r"\\(\d|\\)", _group_reference, _text(rules.one(rewrite, "rewrite")))
-
-    def replace(data: bytes) -> bytes:
-        end = -1
-
-        def expand(match: re.Match[str]) -> str:
-            nonlocal end
-            touching, end = match.span() == (end, end), match.end()
-            return "" if touching else match.expand(template)  # RE2 skips such an empty match.
-
-        try:
-            return _bytes(compiled.sub(expand, _text(data), count=0 if replace_global else 1))
-        except re.error as error:
-            raise ValueError(f"Invalid rewrite {rewrite.item()!r}: {error}") from None
-
-    return _each(replace, input)
-
-
-def _group_reference(escape: re.Match[str]) -> str:
-    return rf"\g<{escape[1]}>" if escape[1].isdigit() else escape[0]
-
-
-def regex_replace(
-    input: Any, pattern: Any, rewrite: Any, replace_global: bool = True, name: str | None = None
-) -> Any:
-    r"""Replace the matches of a regular expression. `rewrite` may use the groups \0 to \9."""
-    return _elementwise(
-        "RegexReplace", input, pattern, rewrite, replace_global=replace_global, name=name
-    )
-
-
 @define("StringToNumber", shape=rules.same, elementwise=True)
 def _to_number(input: Array, *, out_type: DType) -> Array:
     def convert(data: bytes) -> float:
@@ -245,12 +193,12 @@ def _to_number(input: Array, *, out_type: DType) -> Array:
             pass
         raise ValueError(f"Could not convert the string {data!r} to {out_type.name}")
 
-    return _each(convert, input, dtype=out_type._numpy)
+    return each(convert, input, dtype=out_type._numpy)
 
 
 def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = None) -> Any:
     """Read each string as a decimal number."""
-    return _elementwise("StringToNumber", input, out_type=out_type, name=name)
+    return on_strings("StringToNumber", input, out_type=out_type, name=name)
 
 
 @define("AsString", shape=rules.same, elementwise=True)
@@ -269,15 +217,15 @@ def _as_string(
     if (scientific and shortest) or fill not in (b"", b" ", b"+", b"-", b"0", b"#"):
         raise ValueError("Choose one of scientific and shortest, and a `fill` of ' +-0#'")
     if T.is_bool:
-        return _each(lambda value: b"true" if value else b"false", input)
+        return each(lambda value: b"true" if value else b"false", input)
     code = "d" if T.is_integer else "e" if scientific else "g" if shortest else "f"
     digits = f".{precision}" if precision >= 0 else ""
     form = (
         f"%{fill.decode()}{width if width >= 0 else ''}{digits}{code if T.size else 's'}".encode()
     )
     if T.is_complex:
-        return _each(lambda value: b"(%s,%s)" % (form % value.real, form % value.imag), input)
-    return _each(form.__mod__, input)
+        return each(lambda value: b"(%s,%s)" % (form % value.real, form % value.imag), input)
+    return each(form.__mod__, input)
 
 
 def as_string(
@@ -291,17 +239,17 @@ def as_string(
 ) -> Any:
     """Format each element as C's printf does."""
     options = {"precision": precision, "scientific": scientific, "shortest": shortest}
-    return _elementwise("AsString", input, width=width, fill=fill, name=name, **options)
+    return on_strings("AsString", input, width=width, fill=fill, name=name, **options)
 
 
 @define("EncodeBase64", shape=rules.same, elementwise=True)
 def _encode_base64(input: Array, *, pad: bool) -> Array:
-    return _each(lambda data: base64.urlsafe_b64encode(data).rstrip(b"" if pad else b"="), input)
+    return each(lambda data: base64.urlsafe_b64encode(data).rstrip(b"" if pad else b"="), input)
 
 
 def encode_base64(input: Any, pad: bool = False, name: str | None = None) -> Any:
     """Encode in web-safe base64, which has - and _ for + and /."""
-    return _elementwise("EncodeBase64", input, pad=pad, name=name)
+    return on_strings("EncodeBase64", input, pad=pad, name=name)
 
 
 @define("DecodeBase64", shape=rules.same, elementwise=True)
@@ -311,9 +259,9 @@ def _decode_base64(input: Array) -> Array:
             raise ValueError("Invalid character in web-safe base64, which has - and _ for + and /")
         return base64.urlsafe_b64decode(data + b"==")
 
-    return _each(decode, input)
+    return each(decode, input)
 
 
 def decode_base64(input: Any, name: str | None = None) -> Any:
     """Decode web-safe base64, padded or not."""
-    return _elementwise("DecodeBase64", input, name=name)
+    return on_strings("DecodeBase64", input, name=name)

@@ -48,6 +48,12 @@ def reduce_join(
     return strings.reduce_join(inputs, axis, keep, separator, name)
 
 
+def _wants_sparse(result_type: str) -> bool:
+    if result_type not in ("SparseTensor", "RaggedTensor"):
+        raise ValueError(f"result_type must be 'RaggedTensor' or 'SparseTensor': {result_type!r}.")
+    return result_type == "SparseTensor"
+
+
 def split(
     input: Any = None,
     sep: Any = None,
@@ -56,11 +62,9 @@ def split(
     source: Any = None,
     name: str | None = None,
 ) -> Any:
-    if result_type not in ("SparseTensor", "RaggedTensor"):
-        raise ValueError(f"result_type must be 'RaggedTensor' or 'SparseTensor': {result_type!r}.")
     tensor = convert_to_tensor(either("input", input, "source", source), dtypes.string)
     parts = strings.split(tensor[None] if tensor.shape.rank == 0 else tensor, sep, maxsplit, name)
-    return parts.to_sparse() if result_type == "SparseTensor" else parts
+    return parts.to_sparse() if _wants_sparse(result_type) else parts
 
 
 @define("StringSplit", shape=lambda input, delimiter: ([None, 2], [None], [2]))
@@ -84,11 +88,9 @@ def string_split(
     name: str | None = None,
 ) -> Any:
     """Split a vector of strings at each byte that is in `sep`; if that is empty, into bytes."""
-    if result_type not in ("SparseTensor", "RaggedTensor"):
-        raise ValueError(f"result_type must be 'RaggedTensor' or 'SparseTensor': {result_type!r}.")
     sep = either("sep", sep, "delimiter", delimiter)
     source = convert_to_tensor(source, dtypes.string)
     source.shape.assert_has_rank(1)
     sep = " " if sep is None else sep
     parts = SparseTensor(*apply_all("StringSplit", source, sep, skip_empty=skip_empty, name=name))
-    return parts if result_type == "SparseTensor" else RaggedTensor.from_sparse(parts)
+    return parts if _wants_sparse(result_type) else RaggedTensor.from_sparse(parts)

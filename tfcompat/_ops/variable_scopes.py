@@ -107,7 +107,10 @@ def _default_initializer(shape: list[int], dtype: Any) -> Tensor:
     """Glorot's uniform distribution for floats, and otherwise zeros."""
     if not dtype.is_floating:
         return creation.zeros(shape, dtype)
-    fans = sum(([1, *shape] * 2)[-2:] if len(shape) != 1 else shape * 2) * math.prod(shape[:-2])
+    if len(shape) > 1:
+        fans = (shape[-2] + shape[-1]) * math.prod(shape[:-2])
+    else:
+        fans = 2 * math.prod(shape)
     limit = math.sqrt(6 / max(fans, 2))
     uniform: Tensor = apply("RandomUniform", shape, dtype=dtype) * (2 * limit) - limit
     return uniform

@@ -7,15 +7,13 @@ from typing import Any
 
 from tfcompat import _protos
 from tfcompat._graph import context
-from tfcompat._graph.apply import apply, apply_all, build
+from tfcompat._graph.apply import apply, build, perform
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
-from tfcompat._ops import control
-from tfcompat._ops import state as _state_ops  # noqa: F401
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -243,13 +241,12 @@ class Variable(TensorLike):
         if not self._is_resource:
             op = build(op_type, self._handle, value, name=name)
             return op.outputs[0] if read_value else op
-        if state.graph is None:
-            apply_all(f"{op_type}VariableOp", self._handle, value)
-            return self if read_value else None
-        op = build(f"{op_type}VariableOp", self.handle, value, name=name)
+        update = perform(f"{op_type}VariableOp", self.handle, value, name=name)
         if not read_value:
-            return op
-        with control_dependencies([op]):
+            return update
+        if update is None:
+            return self
+        with control_dependencies([update]):
             return self._read()
 
     def assign(
@@ -367,66 +364,3 @@ def disable_resource_variables() -> None:
 def enable_resource_variables() -> None:
     """Make `tf.compat.v1.Variable` create resource variables. This is the default."""
     _Defaults.resource = True
-
-
-def assign(
-    ref: Variable,
-    value: Any,
-    validate_shape: bool | None = None,
-    use_locking: bool | None = None,
-    name: str | None = None,
-) -> Any:
-    """Give a variable a new value."""
-    refuse_options(validate_shape=validate_shape is False)
-    return ref.assign(value, bool(use_locking), name)
-
-
-def assign_add(
-    ref: Variable, value: Any, use_locking: bool | None = None, name: str | None = None
-) -> Any:
-    """Add to a variable's value."""
-    return ref.assign_add(value, bool(use_locking), name)
-
-
-def assign_sub(
-    ref: Variable, value: Any, use_locking: bool | None = None, name: str | None = None
-) -> Any:
-    """Subtract from a variable's value."""
-    return ref.assign_sub(value, bool(use_locking), name)
-
-
-def global_variables(scope: str | None = None) -> list[Variable]:
-    """Return the default graph's variables: those that a checkpoint holds."""
-    return get_default_graph().get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
-
-
-def local_variables(scope: str | None = None) -> list[Variable]:
-    """Return the default graph's variables that are not saved."""
-    return get_default_graph().get_collection(GraphKeys.LOCAL_VARIABLES, scope)
-
-
-def trainable_variables(scope: str | None = None) -> list[Variable]:
-    """Return the default graph's variables that are marked trainable."""
-    return get_default_graph().get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
-
-
-def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Operation | None:
-    """Return an op that gives variables their initial values."""
-    return control.group([variable.initializer for variable in var_list], name=name)
-
-
-def global_variables_initializer() -> Operation | None:
-    """Return an op that gives all global variables their initial values."""
-    return variables_initializer(global_variables())
-
-
-def local_variables_initializer() -> Operation | None:
-    """Return an op that gives all local variables their initial values."""
-    return variables_initializer(local_variables())
-
-
-def tables_initializer(name: str = "init_all_tables") -> Operation | None:
-    """Return an op that runs the default graph's table initializers."""
-    return control.group(
-        get_default_graph().get_collection(GraphKeys.TABLE_INITIALIZERS), name=name
-    )

@@ -97,6 +97,11 @@ def is_array(value: Any) -> bool:
     return hasattr(value, "__array__") or hasattr(value, "__array_interface__")
 
 
+def is_plain(value: Any) -> bool:
+    """Whether `value` is a Python scalar, or NumPy's."""
+    return isinstance(value, int | float | complex | str | bytes | np.ndarray | np.generic)
+
+
 def eager_array(value: Any, dtype: DType | None = None) -> Converted:
     """Convert as an eager `tf.constant` does. The result may share an array's memory."""
     if isinstance(value, CompositeTensor):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tfcompat._values import dtypes
@@ -12,7 +12,7 @@ from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
 RAGGED: dict[str, Callable[..., Tensor]] = {}
-"""The forms of array ops that take ragged tensors. `_ops.ragged_ops` fills this in."""
+"""The forms of array ops that take ragged tensors. The `_ops.ragged_*` modules fill this in."""
 
 
 class TypeSpec:
@@ -156,6 +156,12 @@ def spec_of(value: Tensor | CompositeTensor) -> TypeSpec:
 
 def components_of(value: Tensor | CompositeTensor) -> list[Tensor]:
     return value._components if isinstance(value, CompositeTensor) else [value]
+
+
+def assemble(specs: Sequence[TypeSpec], components: Iterable[Tensor]) -> list[Any]:
+    """One value for each spec, from all their dense parts."""
+    parts = iter(components)
+    return [spec._from_components([next(parts) for _ in spec._component_specs]) for spec in specs]
 
 
 def is_tensor(x: Any) -> bool:

@@ -1,0 +1,74 @@
+"""TensorFlow 1's functions that assign, list and initialize variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from tfcompat._graph.graph import GraphKeys, get_default_graph
+from tfcompat._graph.operation import Operation
+from tfcompat._ops import control
+from tfcompat._ops.variables import Variable, refuse_options
+
+
+def assign(
+    ref: Variable,
+    value: Any,
+    validate_shape: bool | None = None,
+    use_locking: bool | None = None,
+    name: str | None = None,
+) -> Any:
+    """Give a variable a new value."""
+    refuse_options(validate_shape=validate_shape is False)
+    return ref.assign(value, bool(use_locking), name)
+
+
+def assign_add(
+    ref: Variable, value: Any, use_locking: bool | None = None, name: str | None = None
+) -> Any:
+    """Add to a variable's value."""
+    return ref.assign_add(value, bool(use_locking), name)
+
+
+def assign_sub(
+    ref: Variable, value: Any, use_locking: bool | None = None, name: str | None = None
+) -> Any:
+    """Subtract from a variable's value."""
+    return ref.assign_sub(value, bool(use_locking), name)
+
+
+def global_variables(scope: str | None = None) -> list[Variable]:
+    """Return the default graph's variables: those that a checkpoint holds."""
+    return get_default_graph().get_collection(GraphKeys.GLOBAL_VARIABLES, scope)
+
+
+def local_variables(scope: str | None = None) -> list[Variable]:
+    """Return the default graph's variables that are not saved."""
+    return get_default_graph().get_collection(GraphKeys.LOCAL_VARIABLES, scope)
+
+
+def trainable_variables(scope: str | None = None) -> list[Variable]:
+    """Return the default graph's variables that are marked trainable."""
+    return get_default_graph().get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
+
+
+def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Operation | None:
+    """Return an op that gives variables their initial values."""
+    return control.group([variable.initializer for variable in var_list], name=name)
+
+
+def global_variables_initializer() -> Operation | None:
+    """Return an op that gives all global variables their initial values."""
+    return variables_initializer(global_variables())
+
+
+def local_variables_initializer() -> Operation | None:
+    """Return an op that gives all local variables their initial values."""
+    return variables_initializer(local_variables())
+
+
+def tables_initializer(name: str = "init_all_tables") -> Operation | None:
+    """Return an op that runs the default graph's table initializers."""
+    return control.group(
+        get_default_graph().get_collection(GraphKeys.TABLE_INITIALIZERS), name=name
+    )
