@@ -264,3 +264,20 @@ def test_both_loaders_see_the_edits_of_a_tensorflow_2_model(module_path, tmp_pat
     with real.Session(graph=real.Graph()) as sess:
         signature = real.saved_model.load(sess, ["serve"], path).signature_def["both"]
         assert sess.run(signature.outputs["n"].name, {signature.inputs["word"].name: "tea"}) == 4
+
+
+def test_two_loaded_models_keep_their_own_variables_in_an_export(tmp_path):
+    for scope, value in ("a", 1), ("b", 2):
+        with ours.Session(graph=ours.Graph()) as sess:
+            y = tf.identity(tf.Variable(value, name="w"), name="y")
+            sess.run(ours.global_variables_initializer())
+            ours.saved_model.simple_save(sess, tmp_path / scope, {"y": y}, {"y": y})
+    with ours.Session(graph=ours.Graph()) as sess:
+        for scope in "ab":
+            ours.saved_model.load(sess, ["serve"], tmp_path / scope, import_scope=scope)
+        builder = ours.saved_model.Builder(tmp_path / "both")
+        builder.add_meta_graph_and_variables(sess, ["serve"])
+        builder.save()
+    with real.Session(graph=real.Graph()) as sess:
+        real.saved_model.load(sess, ["serve"], str(tmp_path / "both"))
+        assert sess.run(["a/y:0", "b/y:0"]) == [1, 2]
