@@ -96,3 +96,12 @@ def test_an_input_is_not_also_a_control_input():
         first, second = tf.constant(1, name="a"), tf.constant(2, name="b")
         with tf.control_dependencies([first, second]):
             assert tf.identity(first).op.node_def.input == ["a", "^b"]
+
+
+def test_consumers_follow_the_growing_graph():
+    x = v1.placeholder(tf.float32)
+    assert x.consumers() == []
+    square = x * x
+    assert x.consumers() == [square.op]
+    negated = -x
+    assert (x.consumers(), square.consumers()) == ([square.op, negated.op], [])

@@ -107,3 +107,18 @@ def test_a_bad_graph_adds_nothing(graph, node, error):
     with pytest.raises(error):
         load(f"{X} node {{ {node} }}")
     assert not graph.get_operations()
+
+
+def test_a_few_bytes_cannot_declare_outputs_without_bound():
+    text = f"""node {{ name: 'u' op: 'Unpack' input: 'x' {FLOAT}
+      attr {{ key: 'num' value {{ i: 1000 }} }} }}"""
+    with tf.limits.override(fill_bytes=10_000), pytest.raises(ValueError, match="fill_bytes"):
+        load(X + text)
+
+
+def test_a_huge_constant_is_not_filled_to_infer_a_shape():
+    text = f"""node {{ name: 'axes' op: 'Const' attr {{ key: 'dtype' value {{ type: DT_INT32 }} }}
+      attr {{ key: 'value' value {{ tensor {{
+        dtype: DT_INT32 tensor_shape {{ dim {{ size: {2**40} }} }} }} }} }} }}
+      node {{ name: 'sum' op: 'Sum' input: ['x', 'axes'] {FLOAT} }}"""
+    assert load(X + text, return_elements=["sum:0"])[0].shape.rank is None

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -86,3 +88,48 @@ def test_a_closed_session_runs_nothing(session):
 def test_an_empty_graph_is_the_first_complaint():
     with pytest.raises(RuntimeError, match="disable_eager_execution"):
         v1.Session(graph=tf.Graph()).run(tf.constant(1))
+
+
+def test_a_value_is_freed_after_its_last_use(session):
+    total = x = v1.placeholder(tf.float64)
+    for _ in range(50):
+        total += 1
+    fed = np.zeros(100_000)
+    tracemalloc.start()
+    try:
+        assert session.run(total, {x: fed})[0] == 50
+        assert tracemalloc.get_traced_memory()[1] < 10 * fed.nbytes
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_values_of_a_dict_can_be_fetched(session):
+    assert session.run({"a": tf.constant(1), "b": tf.constant(2)}.values()) == [1, 2]
+
+
+def test_a_scope_can_turn_to_reusing():
+    with v1.variable_scope("m") as scope:
+        weights = v1.get_variable("w", [2])
+        scope.reuse_variables()
+        assert v1.get_variable("w") is weights
+        with tf.Graph().as_default():
+            assert v1.get_variable("w", [2]).name == "w:0"
+    assert (v1.get_variable_scope().reuse, scope.original_name_scope) == (False, "m/")
+
+
+def test_default_scope_names_count_variable_scopes_alone():
+    names = []
+    for _ in range(2):
+        with tf.name_scope("n"), v1.variable_scope(None, "dense") as scope:
+            names.append(scope.name)
+        with v1.variable_scope("a"), v1.variable_scope(None, "dense") as scope:
+            names.append(scope.name)
+    assert names == ["dense", "a/dense", "dense_1", "a/dense"]
+
+
+def test_assignments_take_their_options(session):
+    filled = v1.constant_initializer([1, 2])
+    variable = v1.get_variable("v", [3], initializer=filled, use_resource=False)
+    session.run(variable.initializer)
+    assert session.run(v1.assign_add(variable, [1, 1, 1], use_locking=True)).tolist() == [2, 3, 3]
+    assert session.run(v1.assign(variable, [7.0], validate_shape=False)).tolist() == [7]

@@ -46,3 +46,17 @@ def test_random_crops_and_flips_reach_every_outcome():
     assert {int(tf.image.random_crop(image, [1, 2, 1])[0, 0, 0]) for _ in range(30)} == {0, 1}
     flipped = tf.image.random_flip_left_right(np.stack([image] * 30)).numpy()
     assert set(map(tuple, flipped.reshape(30, 3).tolist())) == {(0, 1, 2), (2, 1, 0)}
+
+
+def test_a_graph_has_a_seed_of_its_own():
+    def repeats():
+        node = tf.random.uniform([4])
+        return np.array_equal(tf.Session().run(node), tf.Session().run(node))
+
+    with tf.Graph().as_default() as graph:
+        tf.set_random_seed(1)
+        assert repeats() and graph.seed == 1
+    with tf.Graph().as_default() as graph:
+        assert not repeats()
+        graph.seed = 2
+        assert repeats()

@@ -60,17 +60,21 @@ class Plan:
             registry.definition_of(op.type, op)
         self._slots = {id(tensor): slot for slot, tensor in enumerate(feeds)}
         self._initial: list[Any] = [None] * len(feeds)
-        self._steps: list[tuple[Any, list[int], int, int]] = []
+        self._steps: list[tuple[Any, list[int], int, int, list[int]]] = []
         for op in ops:
             self._add_op(op, cells)
         self._results = [
             None if isinstance(each, Operation) else self._read(each) for each in fetches
         ]
+        needed_later = set(self._results)
+        for _, inputs, _, _, last_uses in reversed(self._steps):
+            last_uses += set(inputs) - needed_later
+            needed_later.update(inputs)
 
     def _add_step(self, function: Any, inputs: list[int], count: int) -> int:
         start = len(self._initial)
         self._initial += [None] * count
-        self._steps.append((function, inputs, start, start + count))
+        self._steps.append((function, inputs, start, start + count, []))
         return start
 
     def _read(self, tensor: SymbolicTensor, as_ref: bool = False) -> int:
@@ -100,6 +104,8 @@ class Plan:
         values = self._initial.copy()
         values[: len(fed)] = fed
         with np.errstate(all="ignore"):
-            for function, inputs, start, stop in self._steps:
+            for function, inputs, start, stop, last_uses in self._steps:
                 values[start:stop] = function(*[values[slot] for slot in inputs])
+                for slot in last_uses:
+                    values[slot] = None
         return [None if slot is None else values[slot] for slot in self._results]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 import threading
 from collections.abc import Iterable, Iterator
@@ -68,6 +69,9 @@ class Graph:
 
     building_function = False
     """Whether it is the trace of a Python function, where `==` compares elements."""
+    seed: int | None = None
+    """Makes the graph's random ops repeatable."""
+    _read_by: tuple[int, dict[int, list[Operation]]] = (0, {})
 
     def __init__(self) -> None:
         self._operations: dict[str, Operation] = {}
@@ -169,6 +173,17 @@ class Graph:
 
     def get_operations(self) -> list[Operation]:
         return list(self._operations.values())
+
+    def _readers(self) -> dict[int, list[Operation]]:
+        """The ops that take each tensor, by its id. Only ops added since last time are visited."""
+        with self._lock:
+            seen, readers = self._read_by if self._read_by[0] else (0, {})
+            added = list(itertools.islice(reversed(self._operations.values()), self.version - seen))
+            for op in reversed(added):
+                for key in set(map(id, op.inputs)):
+                    readers.setdefault(key, []).append(op)
+            self._read_by = seen + len(added), readers
+        return readers
 
     def _by_name(self, name: str) -> Operation | SymbolicTensor:
         op_name, colon, index = name.partition(":")

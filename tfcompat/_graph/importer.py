@@ -7,7 +7,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tfcompat import _protos, errors
+from tfcompat import _protos, errors, limits
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph import foreign_ops, inference, signatures
 from tfcompat._graph.constants import convert_to_tensor
@@ -19,6 +19,7 @@ from tfcompat._values.dtypes import DType
 
 CONTROL = -1
 _LAST_SHAPELESS_PRODUCER = 21  # Until then, an empty `shape` attr meant any shape.
+_TENSOR_BYTES = 160  # what a SymbolicTensor takes, at the least
 
 
 class NodeAttrs(Mapping[str, Any]):
@@ -100,6 +101,7 @@ class _Import:
         self.signatures = dict(graph._imported_signatures)
         self.custom_ops = {each.name: each for each in op_defs if not signatures.find(each.name)}
         self.undescribed: dict[str, Signature] = {}  # by node
+        self.extra_outputs = 0
 
     def describe(self, nodes: Sequence[_protos.NodeDef]) -> None:
         """Work out the outputs of nodes whose op has no description, from those that read them."""
@@ -161,6 +163,12 @@ class _Import:
         if old and node.op in ("Placeholder", "Variable") and not node.attr["shape"].shape.dim:
             node.attr["shape"].shape.unknown_rank = True
         op = Operation(self.graph, name, signature, (), NodeAttrs(node, signature), node)
+        self.extra_outputs += max(len(op.outputs) - 1, 0)
+        if self.extra_outputs * _TENSOR_BYTES > limits.get().fill_bytes:
+            raise ValueError(
+                f"The nodes up to {node.name!r} declare {self.extra_outputs} outputs besides their "
+                f"first ones, which would take more than {limits._describe('fill_bytes')}"
+            )
         op.device = node.device or self.graph._scopes.device
         self.ops[node.name] = op
         complete = all(_split(reference)[0] in self.ops for reference in node.input)

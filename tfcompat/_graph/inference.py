@@ -53,6 +53,11 @@ def static_value(tensor: Tensor) -> Array | None:
     return partial.astype(tensor.dtype._numpy)
 
 
+def small_value(tensor: Tensor) -> Array | None:
+    """Like `static_value`, for shape rules: a few bytes may declare a huge constant."""
+    return static_value(tensor) if _is_small(tensor) else None
+
+
 def value_as_shape(tensor: Tensor) -> TensorShape:
     """The shape that a vector of sizes stands for. A negative size counts as unknown."""
     sizes = partial_value(tensor)
@@ -101,13 +106,16 @@ def infer(op: Operation) -> None:
         shapes = registry.ungroup(op._signature, definition.shape(*inputs, **options))
         for tensor, shape in zip(op.outputs, shapes, strict=True):
             tensor._shape = TensorShape(shape)
-    except (ValueError, IndexError) as error:
+    except (ValueError, IndexError, TypeError, OverflowError) as error:
         given = ", ".join(str(tensor.shape) for tensor in op.inputs)
         raise ValueError(
             f"{error} (in {op.name!r}, a {op.type} with input shapes: {given})"
         ) from None
     if len(op.outputs) == 1 and op.inputs and _is_index(op.outputs[0]) and _is_small(op.outputs[0]):
-        op.outputs[0]._folded = _fold(op, definition)
+        (output,), folded = op.outputs, _fold(op, definition)
+        known = () if folded is None else filter(None, folded.flat)
+        if all(output.dtype.min <= number <= output.dtype.max for number in known):
+            output._folded = folded
 
 
 def get_static_value(tensor: Any, partial: bool = False) -> Any:

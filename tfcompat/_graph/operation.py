@@ -57,7 +57,7 @@ class SymbolicTensor(Tensor):
         self._shape = self._shape.merge_with(shape)
 
     def consumers(self) -> list[Operation]:
-        return [op for op in self.graph.get_operations() if any(t is self for t in op.inputs)]
+        return list(self.graph._readers().get(id(self), ()))
 
     def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
         return context.session_for(self.graph, session).run(self, feed_dict)

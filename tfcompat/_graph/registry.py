@@ -154,7 +154,7 @@ def bind(
             raise
         except (ValueError, IndexError, OverflowError) as error:
             raise errors.InvalidArgumentError(None, op, f"{signature.name}: {error}") from None
-        except MemoryError as error:
+        except (MemoryError, RecursionError) as error:
             raise errors.ResourceExhaustedError(None, op, f"{signature.name}: {error}") from None
         if single and type(result) is np.ndarray:
             return [result]

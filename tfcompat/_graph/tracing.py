@@ -20,6 +20,7 @@ from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat.plugin import Array
 
 _MOST_DECISIONS = 16
+_NOT_PICKLED = ("_scopes", "_lock", "_read_by")
 
 
 class FunctionGraph(Graph):
@@ -32,6 +33,7 @@ class FunctionGraph(Graph):
 
     def __init__(self, decisions: Sequence[bool] | None = None) -> None:
         super().__init__()
+        self.seed = state.graph.seed if state.graph else None
         self._planned = decisions
         self.decisions: list[bool] = []
 
@@ -63,7 +65,7 @@ class FunctionGraph(Graph):
         # A new process has only the ops of the modules that it has imported.
         known = (registry.DEFINITIONS.get(op.type) for op in self.get_operations())
         modules = {getattr(each.compute, "__module__", None) for each in known if each}
-        kept = {key: value for key, value in vars(self).items() if key not in ("_scopes", "_lock")}
+        kept = {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
         return {**kept, "modules": sorted(filter(None, modules))}
 
     def __setstate__(self, kept: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from tfcompat._graph import registry
 from tfcompat._ops import operators as operators
 from tfcompat._ops import ragged_indexing as ragged_indexing
 from tfcompat._ops import ragged_ops as ragged_ops
+from tfcompat._ops import ragged_reductions as ragged_reductions
 from tfcompat._ops import state as state
 
 

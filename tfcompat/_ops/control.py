@@ -49,6 +49,7 @@ def Assert(
     condition: Any, data: Any, summarize: int | None = None, name: str | None = None
 ) -> Operation | None:
     """Fail with InvalidArgumentError, showing `data`, unless `condition` is true."""
+    data = data if isinstance(data, list | tuple) else [data]
     return perform("Assert", condition, data, summarize=summarize, name=name)
 
 

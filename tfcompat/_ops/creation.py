@@ -9,7 +9,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
-from tfcompat._graph.inference import static_value, value_as_shape
+from tfcompat._graph.inference import small_value, value_as_shape
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules, shapes
@@ -109,7 +109,7 @@ def _range_length(start: Array, limit: Array, delta: Array) -> int:
 
 
 def _range_shape(*inputs: Tensor) -> list[int | None]:
-    start, limit, delta = map(static_value, inputs)
+    start, limit, delta = map(small_value, inputs)
     known = start is not None and limit is not None and delta is not None
     return [_range_length(start, limit, delta) if known else None]  # type: ignore[arg-type]
 

@@ -20,6 +20,8 @@ from tfcompat._values.specs import CompositeTensor
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
+_CHANGES_ZERO = ("Exp", "Invert", "IsFinite", "Log", "LogicalNot")
+
 
 class Unary(Protocol):
     def __call__(self, x: Any, name: str | None = None) -> Any: ...
@@ -47,6 +49,8 @@ def _unary(name: str, op_type: str, compute: Callable[[Array], Any]) -> Unary:
     define(op_type, shape=rules.same, elementwise=True)(compute)
 
     def function(x: Any, name: str | None = None) -> Any:
+        if op_type in _CHANGES_ZERO and hasattr(x, "dense_shape"):
+            raise ValueError(f"{op_type} would change a sparse tensor's gaps; use its .values.")
         return on_values(lambda x: apply(op_type, x, name=name), x)
 
     named: Unary = _named(function, name, op_type)

@@ -54,6 +54,8 @@ def _one_hot_shape(indices: Tensor, depth: Tensor, *values: Tensor, axis: int) -
 def _one_hot(indices: Array, depth: Array, on: Array, off: Array, *, axis: int) -> Array:
     if rules.one(depth, "depth") < 0:
         raise ValueError(f"depth must be non-negative, got {depth}")
+    if on.ndim or off.ndim:
+        raise ValueError("on_value and off_value must be scalars")
     hot = indices[..., None] == np.arange(depth.item())
     return np.moveaxis(np.where(hot, on, off), -1, axis)
 
@@ -66,7 +68,7 @@ def one_hot(
     axis: int | None = None,
     dtype: Any = None,
     name: str | None = None,
-) -> Tensor:
+) -> Any:
     """Turn each index into `depth` elements, of which only that one is `on_value`."""
     with name_scope_v1(name, "one_hot", [indices, depth]) as scope:
         on, off = (
@@ -80,6 +82,10 @@ def one_hot(
         dtype = found.pop() if found else dtypes.float32
         on = convert_to_tensor(1, dtype) if on is None else on
         off = convert_to_tensor(0, dtype) if off is None else off
+        if isinstance(indices, RaggedTensor):
+            if axis not in (None, -1):
+                raise NotImplementedError("tfcompat adds a ragged tensor's one-hot axis last.")
+            return indices.with_flat_values(one_hot(indices.flat_values, depth, on, off))
         return apply("OneHot", indices, depth, on, off, axis=axis, name=scope)
 
 

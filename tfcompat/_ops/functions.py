@@ -15,16 +15,21 @@ from tfcompat._ops.python_calls import _Call as _Call  # Stored pickles name it 
 from tfcompat._ops.shapes import identity
 from tfcompat._values import conversion, nest
 from tfcompat._values.specs import TensorSpec, TypeSpec, is_tensor, spec_of
-from tfcompat._values.tensor import Tensor
+from tfcompat._values.tensor import Tensor, TensorLike
 
 
 def _bound(spec: TypeSpec, value: Any) -> Any:
     try:
-        tensor = value if is_tensor(value) else convert_to_tensor(value, spec.dtype)
+        tensor = (
+            value
+            if is_tensor(value) or isinstance(value, TypeSpec)
+            else convert_to_tensor(value, spec.dtype)
+        )
     except (TypeError, ValueError) as error:
         raise TypeError(f"An argument does not fit the input_signature's {spec}: {error}") from None
     if not spec.is_compatible_with(tensor):
-        raise TypeError(f"Expected {spec} by the input_signature, but got {spec_of(tensor)}.")
+        found = tensor if isinstance(tensor, TypeSpec) else spec_of(tensor)
+        raise TypeError(f"Expected {spec} by the input_signature, but got {found}.")
     return tensor
 
 
@@ -49,6 +54,10 @@ def _convert_leaves(value: Any, wanted: Callable[[Any], bool]) -> Any:
 
 def _is_numpy(value: Any) -> bool:
     return isinstance(value, np.ndarray | np.generic)
+
+
+def _becomes_tensor(result: Any) -> bool:
+    return conversion.is_plain(result) or isinstance(result, TensorLike)
 
 
 class Function:
@@ -81,11 +90,12 @@ class Function:
             args = (*_fit(self.input_signature, given.args[:count]), *given.args[count:])
             kwargs = given.kwargs
         args, kwargs = _convert_leaves((args, kwargs), _is_numpy)
-        return _convert_leaves(self.python_function(*args, **kwargs), conversion.is_plain)
+        return _convert_leaves(self.python_function(*args, **kwargs), _becomes_tensor)
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> TracedFunction:
         """Trace the function for tensors or specs; without any, for its `input_signature`."""
         if self.input_signature is not None:
+            list(map(_fit, self.input_signature, args))  # Any that are given must fit it.
             args, kwargs = self.input_signature, {}
         return TracedFunction(self.python_function, args, kwargs)
 

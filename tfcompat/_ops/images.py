@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from numbers import Integral
 from typing import Any
 
 from tfcompat._graph.apply import apply
@@ -103,8 +104,13 @@ def random_crop(value: Any, size: Any, seed: int | None = None, name: str | None
 
 
 def _check_box(*margins: Any) -> None:
-    if any(isinstance(margin, int) and margin < 0 for margin in margins):
+    if any(isinstance(margin, Integral) and margin < 0 for margin in margins):
         raise ValueError("The offsets must be >= 0, and the smaller box must fit in the larger.")
+
+
+def _check_target(*sizes: Any) -> None:
+    if any(isinstance(size, Integral) and size <= 0 for size in sizes):
+        raise ValueError(f"The target height and width must be > 0, not {sizes}.")
 
 
 def crop_to_bounding_box(
@@ -112,6 +118,7 @@ def crop_to_bounding_box(
 ) -> Tensor:
     """Cut out the box whose top left corner is at the offsets."""
     image = _image(image)
+    _check_target(target_height, target_width)
     below = _size(image, -3) - offset_height - target_height
     _check_box(offset_height, offset_width, below, _size(image, -2) - offset_width - target_width)
     batch = len(image.shape) - 3
@@ -128,7 +135,7 @@ def pad_to_bounding_box(
     columns = [offset_width, target_width - offset_width - _size(image, -2)]
     _check_box(*rows, *columns)
     padded = joining.pad(image, [[0, 0]] * (len(image.shape) - 3) + [rows, columns, [0, 0]])
-    known = [size if isinstance(size, int) else None for size in (target_height, target_width)]
+    known = [size if isinstance(size, Integral) else None for size in (target_height, target_width)]
     padded.set_shape([*image.shape[:-3], *known, image.shape[-1]])
     return padded
 
@@ -136,6 +143,7 @@ def pad_to_bounding_box(
 def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -> Tensor:
     """Crop or pad evenly about the centre, to the target size."""
     image = _image(image)
+    _check_target(target_height, target_width)
     target = joining.stack([target_height, target_width])
     size = shapes.shape(image)[-3:-1]
     cut, added = maximum((size - target) // 2, 0), maximum((target - size) // 2, 0)
@@ -164,6 +172,7 @@ def rgb_to_grayscale(images: Any, name: str | None = None) -> Tensor:
     """Turn the last axis's 3 channels into 1."""
     with name_scope_v1(name, "rgb_to_grayscale", [images]) as scope:
         images = convert_to_tensor(images, name="images")
+        images.shape[-1:].assert_is_compatible_with([3])
         weighted = convert_image_dtype(images, dtypes.float32) * [0.2989, 0.5870, 0.1140]
         return convert_image_dtype(
             reductions.reduce_sum(weighted, -1, True), images.dtype, name=scope
@@ -179,7 +188,8 @@ def grayscale_to_rgb(images: Any, name: str | None = None) -> Tensor:
 
 def per_image_standardization(image: Any) -> Any:
     """Scale each image to a mean of 0 and a variance of 1."""
-    image = cast(_image(image), dtypes.float32)
+    image = cast(image, dtypes.float32)
+    image.shape.with_rank_at_least(3)
     axes = [-3, -2, -1]
     centred = image - reductions.reduce_mean(image, axes, True)
     pixels = cast(reductions.reduce_prod(shapes.shape(image)[-3:]), dtypes.float32)

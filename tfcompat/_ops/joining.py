@@ -55,6 +55,8 @@ def pack_nested(values: Any, dtype: DType | None, name: str | None) -> Tensor:
 
 def stack(values: Any, axis: int = 0, name: str = "stack") -> Tensor:
     """Join tensors of one shape along a new axis."""
+    if isinstance(values, Tensor) and axis == 0:
+        return convert_to_tensor(values, name=name)
     if any(hasattr(item, "row_splits") for item in values):
         return RAGGED["stack"](values, axis, name)
     if axis == 0 and not any(isinstance(item, Tensor | TensorLike) for item in values):
@@ -272,7 +274,7 @@ def pad(
     if mode.upper() != "CONSTANT":
         raise ValueError(f"`mode` must be CONSTANT, REFLECT or SYMMETRIC, not {mode!r}.")
     tensor = convert_to_tensor(tensor)
-    if type(constant_values) is int and constant_values == 0:
+    if type(constant_values) in (int, float) and constant_values == 0:
         constant_values, name = creation.zero_of(tensor.dtype), name or "Pad"
     return apply("PadV2", tensor, paddings, constant_values, name=name)
 

@@ -73,7 +73,10 @@ def _coordinates(nested_splits: list[Array], count: int) -> list[Array]:
     """For each of `count` flat values, its index along the outer and each ragged dimension."""
     position, inner = np.arange(count), []
     for splits in reversed(nested_splits):
-        row = np.repeat(np.arange(len(splits) - 1), np.diff(splits))[position]
+        if splits[0] or splits[-1] != count:
+            raise ValueError(f"row_splits must run from 0 to the number of values, {count}")
+        count = len(splits) - 1
+        row = np.repeat(np.arange(count), np.diff(splits))[position]
         inner.append(position - splits[row])
         position = row
     return [position, *reversed(inner)]
@@ -103,6 +106,8 @@ def _to_tensor(
         raise errors.UnimplementedError(None, None, "tfcompat partitions rows by ROW_SPLITS only.")
     sizes = _bounds(splits, values)
     if shape.ndim:
+        if len(shape) != len(sizes):
+            raise ValueError(f"`shape` must have {len(sizes)} sizes, but is {shape.tolist()}")
         sizes = [own if size < 0 else size for size, own in zip(shape.tolist(), sizes, strict=True)]
     limits._check_fill("Padding the ragged tensor", sizes, values.nbytes, values.itemsize)
     dense = np.broadcast_to(default, sizes).copy()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Any
 
@@ -12,11 +13,59 @@ from tfcompat._ops import rules
 from tfcompat._ops.strings import decoded, each, encoded, on_strings
 from tfcompat.plugin import Array
 
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "ascii": r"\x00-\x7f",
+    "blank": r"\t ",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\t-\r ",
+    "upper": "A-Z",
+    "word": r"\w",
+    "xdigit": "0-9A-Fa-f",
+}
+_ESCAPE = r"\\x\{[0-9A-Fa-f]+\}|\\."
+_NAMED_CLASS = r"\[:\^?\w+:\]"
+_OUTSIDE_SETS = rf"{_ESCAPE}|\$|\[\^?\]?(?:{_NAMED_CLASS}|\\.|(?!{_NAMED_CLASS})[^\]\\])*\]"
+_INSIDE_SETS = rf"{_ESCAPE}|{_NAMED_CLASS}|[\[&|~]"
+
+
+def _escape(token: str) -> str:
+    if token.startswith(r"\x{"):
+        return rf"\U{token[3:-1]:0>8}"
+    return r"\Z" if token == r"\z" else token
+
+
+def _set_member(match: re.Match[str]) -> str:
+    if match[0].startswith("[:"):
+        return _CLASSES[match[0][2:-2]]
+    return _escape(match[0]) if len(match[0]) > 1 else "\\" + match[0]
+
+
+@functools.lru_cache(maxsize=256)
+def _compile(pattern: bytes) -> re.Pattern[str]:
+    """Respell what Python lacks, or would read otherwise, and compile the result."""
+    multiline = re.search(rb"\(\?[a-zA-Z]*m", pattern)
+
+    def respell(match: re.Match[str]) -> str:
+        if match[0] == "$":  # Python's also matches before a last newline.
+            return "$" if multiline else r"\Z"
+        if match[0].startswith("["):
+            return "[" + re.sub(_INSIDE_SETS, _set_member, match[0][1:])
+        return _escape(match[0])
+
+    return re.compile(re.sub(_OUTSIDE_SETS, respell, decoded(pattern)), re.ASCII)
+
 
 def _pattern(pattern: Array) -> re.Pattern[str]:
     try:
-        return re.compile(decoded(rules.one(pattern, "pattern")), re.ASCII)
-    except re.error as error:
+        return _compile(rules.one(pattern, "pattern"))
+    except (re.error, KeyError) as error:
         raise ValueError(f"Invalid pattern {pattern.item()!r}: {error}") from None
 
 

@@ -7,26 +7,32 @@ import pprint
 import sys
 from typing import Any
 
+import numpy as np
+
 from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import define
 from tfcompat._ops import rules
+from tfcompat._ops.strings import decoded, encoded
 from tfcompat._values import nest
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
 _MARK = "\0tensor\0"
+_ESCAPES = {code: f"\\{code:03o}" for code in (*range(32), 127)} | {
+    ord(char): "\\" + letter for char, letter in zip("\n\r\t\"'\\", "nrt\"'\\", strict=True)
+}
 
 
 def _element(array: Array) -> str:
     value = array.item()
     if isinstance(value, bytes):
-        escaped = value.decode("latin-1").encode("unicode_escape").decode()
-        return '"' + escaped.replace("'", r"\'").replace('"', r"\"") + '"'
+        return f'"{decoded(value).translate(_ESCAPES)}"'
     if isinstance(value, float):  # Few digits if they tell the number, or else all.
         few, every = (15, 17) if array.itemsize == 8 else (6, 9)
         short = f"{value:.{few}g}"
-        return short if array.dtype.type(float(short)) == array else f"{value:.{every}g}"
+        exact = float(short) if array.itemsize == 8 else float(np.float32(short))
+        return short if exact == value else f"{value:.{every}g}"
     return str(int(value) if isinstance(value, bool) else value)
 
 
@@ -46,7 +52,7 @@ def _format(inputs: list[Array], *, template: bytes, placeholder: bytes, summari
     first, *rest = template.split(placeholder)
     if len(rest) != len(inputs):
         raise ValueError(f"The template has {len(rest)} placeholders for {len(inputs)} tensors")
-    texts = [_render(array, summarize).encode() for array in inputs]
+    texts = [encoded(_render(array, summarize)) for array in inputs]
     return first + b"".join(text + tail for text, tail in zip(texts, rest, strict=True))
 
 

@@ -268,7 +268,7 @@ class RaggedTensor(Operand, CompositeTensor):
             return self._splits[1:]
 
     def row_lengths(self, axis: int = 1, name: str | None = None) -> Any:
-        axis = axis + len(self.shape) if axis < 0 else axis
+        axis = axis if axis in (0, 1) else rules.axis_in(axis, len(self.shape))
         with name_scope_v1(name, "RaggedRowLengths", [self._splits]):
             if axis < 2:
                 return self._splits[1:] - self._splits[:-1] if axis else self.nrows()

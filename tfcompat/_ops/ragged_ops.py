@@ -8,10 +8,11 @@ from typing import Any
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import creation, indexing, joining, partitions, rules, shapes
-from tfcompat._ops.elementwise import on_values
+from tfcompat._ops.elementwise import cast, on_values
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._ops.ragged_indexing import gather_rows
-from tfcompat._values.dtypes import int32, int64
+from tfcompat._values import nest
+from tfcompat._values.dtypes import DType, int32, int64
 from tfcompat._values.specs import RAGGED
 
 
@@ -93,10 +94,32 @@ def _one_row(value: Any) -> RaggedTensor:
 
 def map_flat_values(op: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """Call `op` with the flat values of ragged arguments, and give its result their rows."""
-    ragged = [x for x in (*args, *kwargs.values()) if isinstance(x, RaggedTensor)]
-    flat = [getattr(x, "flat_values", x) for x in args]
-    result = op(*flat, **{key: getattr(x, "flat_values", x) for key, x in kwargs.items()})
+    ragged = [x for x in nest.flatten((args, kwargs)) if isinstance(x, RaggedTensor)]
+    args, kwargs = nest.map_structure(lambda x: getattr(x, "flat_values", x), (args, kwargs))
+    result = op(*args, **kwargs)
     return on_values(lambda *_: result, *ragged)
 
 
-RAGGED.update(merge_dims=_merged, expand_dims=_expand_dims, concat=_concat, stack=stack)
+class RaggedShape:
+    """What `tf.shape` gives for a ragged tensor: the size of each axis that has one."""
+
+    def __init__(self, ragged: RaggedTensor, dtype: DType) -> None:
+        self._ragged, self.dtype, self.rank = ragged, dtype, ragged.shape.rank
+
+    def __getitem__(self, axis: int) -> Any:
+        if isinstance(axis, slice):
+            raise NotImplementedError("tfcompat gives one size at a time; see bounding_shape().")
+        value, index = self._ragged, axis and rules.axis_in(axis, len(self._ragged.shape))
+        while index > 1 and isinstance(value, RaggedTensor):
+            value, index = value.values, index - 1
+        if not isinstance(value, RaggedTensor):
+            return shapes.shape(value, self.dtype)[index]
+        size = value.uniform_row_length if index else value.nrows()
+        if size is None:
+            raise ValueError(f"Index {axis} is not uniform: that axis is ragged.")
+        return cast(size, self.dtype)
+
+
+RAGGED.update(
+    shape=RaggedShape, merge_dims=_merged, expand_dims=_expand_dims, concat=_concat, stack=stack
+)

@@ -27,22 +27,28 @@ _op_seeds = itertools.count(1)
 
 
 def set_seed(seed: int | None) -> None:
-    """Make the random ops and shuffles that follow repeatable."""
+    """Make the random ops and shuffles that follow repeatable: in a graph, that graph's."""
     global _seed, _op_seeds
-    _seed, _op_seeds = seed, itertools.count(1)
+    _op_seeds = itertools.count(1)
+    if state.graph is None:
+        _seed = seed
+    else:
+        state.graph.seed = seed
 
 
 def global_seed() -> int | None:
-    return _seed
+    """The seed of the default graph, or else of the process."""
+    return _seed if state.graph is None or state.graph.seed is None else state.graph.seed
 
 
 def _seeds(seed: int | None) -> dict[str, Any]:
     """An op's two seed attrs. Both 0 means unseeded."""
-    if seed is None and _seed is None:
+    shared = global_seed()
+    if seed is None and shared is None:
         return {}
     # An eager op is new at each call, so the calls are counted to tell them apart.
     count = next(_op_seeds) if seed is None or state.graph is None else 0
-    return {"seed": (_seed or 0) % _MOST + 1, "seed2": (seed or 0) % _MOST + (count << 31)}
+    return {"seed": int(shared or 0) % _MOST + 1, "seed2": int(seed or 0) % _MOST + (count << 31)}
 
 
 def _generator(cell: Cell, seed: int, seed2: int) -> np.random.Generator:

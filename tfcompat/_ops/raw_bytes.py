@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat._graph.apply import apply
-from tfcompat._graph.inference import static_value
+from tfcompat._graph.inference import small_value
 from tfcompat._graph.registry import define
 from tfcompat._ops import rules
 from tfcompat._ops.v1_arguments import either
@@ -42,7 +42,7 @@ def _decode_raw(data: Array, *, out_type: DType, little_endian: bool) -> Array:
 
 
 def _padded_shape(data: Tensor, fixed_length: Tensor, *, out_type: DType) -> Any:
-    length = static_value(fixed_length)
+    length = small_value(fixed_length)
     return data.shape.concatenate([None if length is None else int(length) // out_type.size])
 
 

@@ -14,6 +14,7 @@ from tfcompat._ops import creation, rules, shapes
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import SCALAR, UNKNOWN, unknown_shape
+from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -46,8 +47,8 @@ def _reduction(name: str, op_type: str, reduce: Callable[..., Any]) -> Reduction
     def function(
         input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
     ) -> Tensor:
-        if hasattr(input_tensor, "flat_values") and axis is None and not keepdims:
-            input_tensor = input_tensor.flat_values
+        if hasattr(input_tensor, "row_splits"):
+            return RAGGED["reduce"](op_type, function, input_tensor, axis, keepdims, name)
         tensor = convert_to_tensor(input_tensor)
         axes = every_axis(tensor) if axis is None else axis
         result = apply(op_type, tensor, axes, keep_dims=bool(keepdims), name=name)
@@ -95,14 +96,23 @@ def _arg_shape(input: Tensor, dimension: Tensor) -> Any:
     return reduced_shape(input, dimension, keep_dims=False)
 
 
+def _nan_as(array: Array, loser: float) -> Array:
+    """TensorFlow never chooses a NaN over a number, whereas NumPy always does."""
+    return array if array.dtype.kind in "biu" else np.where(np.isnan(array), loser, _widened(array))
+
+
 @define("ArgMax", shape=_arg_shape)
 def _argmax(input: Array, dimension: Array, *, output_type: DType) -> Array:
-    return np.asarray(input.argmax(rules.axis_in(dimension, input.ndim)), output_type._numpy)
+    return np.asarray(
+        _nan_as(input, -np.inf).argmax(rules.axis_in(dimension, input.ndim)), output_type._numpy
+    )
 
 
 @define("ArgMin", shape=_arg_shape)
 def _argmin(input: Array, dimension: Array, *, output_type: DType) -> Array:
-    return np.asarray(input.argmin(rules.axis_in(dimension, input.ndim)), output_type._numpy)
+    return np.asarray(
+        _nan_as(input, np.inf).argmin(rules.axis_in(dimension, input.ndim)), output_type._numpy
+    )
 
 
 def argmax(

@@ -226,6 +226,8 @@ def resize_v1(
         raise NotImplementedError(f"TensorFlow 1's resize method {method!r} is not supported.")
 
     def run(batch: Tensor, size: Tensor, old: Tensor) -> Tensor:
+        if batch.shape[1:3].is_fully_defined() and batch.shape[1:3] == value_as_shape(size):
+            return batch  # Even its dtype stays.
         return apply(op_type, batch, size, align_corners=align_corners)
 
     return _resize(images, size, preserve_aspect_ratio, name, run)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from tfcompat._graph.inference import static_value
+from tfcompat._graph.inference import small_value
 from tfcompat._values.shape import SCALAR, UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
@@ -43,7 +43,7 @@ def axis_in(axis: Any, rank: int) -> int:
 
 def static_ints(tensor: Tensor) -> list[int] | None:
     """The elements of an integer tensor, if all are known while building the graph."""
-    value = static_value(tensor)
+    value = small_value(tensor)
     return None if value is None else value.ravel().tolist()
 
 

@@ -55,8 +55,10 @@ def _rank(input: Array) -> Array:
 
 
 def shape(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
-    """Return the shape of a dense or sparse tensor, as a vector that is int32 by default."""
+    """Return the shape as a vector, int32 by default. A ragged tensor's can only be indexed."""
     out_type = dtypes.as_dtype(out_type or dtypes.int32)
+    if hasattr(input, "row_splits"):
+        return RAGGED["shape"](input, out_type)
     if hasattr(input, "dense_shape"):
         return apply("Cast", input.dense_shape, DstT=out_type, name=name)
     return apply("Shape", input, out_type=out_type, name=name)
@@ -119,6 +121,8 @@ def _reshape(tensor: Array, shape: Array) -> Array:
 
 def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
     """Give the same elements another shape. One size may be -1, to be worked out."""
+    if hasattr(tensor, "row_splits"):
+        tensor = tensor.flat_values
     return apply("Reshape", tensor, shape, name=name)
 
 

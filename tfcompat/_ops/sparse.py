@@ -233,9 +233,9 @@ def _reorder(indices: Array, values: Array, shape: Array) -> tuple[Array, Array]
 
 def reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
     """Sort a sparse tensor's elements into row-major order."""
-    sparse = SparseTensor.from_value(sp_input)
+    sparse = _as_sparse(sp_input)
     indices, values = apply_all("SparseReorder", *sparse._components, name=name)
-    return SparseTensor(indices, values, sparse.dense_shape)
+    return sparse._type_spec._from_components([indices, values, sparse.dense_shape])
 
 
 @define(

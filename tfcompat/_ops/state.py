@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,8 @@ from tfcompat._values import arrays
 from tfcompat._values.shape import UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
+
+_updating = threading.Lock()  # So every update has `use_locking`.
 
 
 @define("VarHandleOp", shape=rules.scalar)
@@ -53,7 +56,9 @@ def _assign(variable: Array, value: Array, *, validate_shape: bool) -> Any:
     cell = variable.item()
     if validate_shape:
         _same_shape(cell, value)
-    cell.value = arrays.copy(value)  # It may be a fed array.
+    own = arrays.copy(value)  # It may be a fed array.
+    with _updating:
+        cell.value = own
     return variable
 
 
@@ -63,7 +68,8 @@ def _define_update(ref_op: str, resource_op: str, combine: Callable[[Array, Arra
     def update(variable: Array, value: Array) -> Array:
         cell = variable.item()
         _same_shape(cell, value)
-        cell.value = np.asarray(combine(cell.read(), value))
+        with _updating:
+            cell.value = np.asarray(combine(cell.read(), value))
         return variable
 
 

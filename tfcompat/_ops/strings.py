@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +19,7 @@ from tfcompat._ops.elementwise import on_values
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
+from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -118,6 +120,8 @@ def _join(inputs: list[Array], *, separator: bytes) -> Array:
 
 def join(inputs: Any, separator: str = "", name: str | None = None) -> Any:
     """Join the corresponding strings of a list of tensors."""
+    if isinstance(inputs, list | tuple) and not inputs:
+        return convert_to_tensor("", name=name)
     return on_values(
         lambda *parts: apply("StringJoin", parts, separator=separator, name=name), *inputs
     )
@@ -142,6 +146,9 @@ def reduce_join(
     name: str | None = None,
 ) -> Tensor:
     """Join the strings along `axis`, or all of them."""
+    if isinstance(inputs, RaggedTensor):
+        dense = functools.partial(reduce_join, separator=separator)
+        return RAGGED["reduce"]("Join", dense, inputs, axis, keepdims, name, separator=separator)
     inputs = convert_to_tensor(inputs, dtypes.string)
     axis = reductions.every_axis(inputs)[::-1] if axis is None else axis
     return apply("ReduceJoin", inputs, axis, keep_dims=keepdims, separator=separator, name=name)
@@ -149,8 +156,8 @@ def reduce_join(
 
 @define("StringSplitV2", shape=lambda input, sep: ([None, 2], [None], [2]))
 def _split(input: Array, sep: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
-    rows = [item.split(rules.one(sep, "sep") or None, maxsplit or -1) for item in input.tolist()]
-    return sparse_rows(rows)
+    mark = rules.one(sep, "sep") or None
+    return sparse_rows([x.split(mark, maxsplit) if maxsplit else [x] for x in input.tolist()])
 
 
 def sparse_rows(rows: list[list[bytes]]) -> tuple[Array, Array, Array]:
@@ -180,20 +187,25 @@ def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = No
         return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
 
 
-@define("StringToNumber", shape=rules.same, elementwise=True)
-def _to_number(input: Array, *, out_type: DType) -> Array:
-    def convert(data: bytes) -> float:
+def number_reader(dtype: DType) -> Callable[[bytes], float]:
+    """A function that reads a decimal number, and raises ValueError unless it fits `dtype`."""
+    floating, low, high = dtype.is_floating, dtype.min, dtype.max
+
+    def read(data: bytes) -> float:
         try:
-            number = float(data) if out_type.is_floating else int(data)
-            if b"_" not in data and (
-                out_type.is_floating or out_type.min <= number <= out_type.max
-            ):
+            number = float(data) if floating else int(data)
+            if b"_" not in data and (floating or low <= number <= high):
                 return number
         except ValueError:
             pass
-        raise ValueError(f"Could not convert the string {data!r} to {out_type.name}")
+        raise ValueError(f"Could not convert the string {data!r} to {dtype.name}")
 
-    return each(convert, input, dtype=out_type._numpy)
+    return read
+
+
+@define("StringToNumber", shape=rules.same, elementwise=True)
+def _to_number(input: Array, *, out_type: DType) -> Array:
+    return each(number_reader(out_type), input, dtype=out_type._numpy)
 
 
 def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = None) -> Any:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import itertools
 import math
 import threading
 import weakref
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -25,21 +27,38 @@ from tfcompat._values.tensor import Tensor
 AUTO_REUSE = "AUTO_REUSE"
 
 
-class VariableScope(NamedTuple):
+@dataclasses.dataclass(eq=False)
+class VariableScope:
+    """A prefix for `get_variable`, and its defaults."""
+
     name: str = ""
     reuse: Any = False
     initializer: Any = None
     dtype: Any = dtypes.float32
     use_resource: bool | None = None
+    original_name_scope: str = ""
+
+    def reuse_variables(self) -> None:
+        """Make `get_variable` find variables, rather than create them, until the block ends."""
+        self.reuse = True
 
 
-class _Current(threading.local):
-    scope = VariableScope()
+class _Scopes(threading.local):
+    """One thread's variable scopes in one graph."""
+
+    def __init__(self) -> None:
+        self.current = VariableScope()
+        self.opened: dict[str, set[str]] = {}
+        """For each scope that is open, the names of those that have been opened inside it."""
 
 
-_current = _Current()
+_scopes: weakref.WeakKeyDictionary[Graph, _Scopes] = weakref.WeakKeyDictionary()
 _stores: weakref.WeakKeyDictionary[Graph, weakref.WeakValueDictionary[str, Variable]]
 _stores = weakref.WeakKeyDictionary()
+
+
+def _scopes_of_graph() -> _Scopes:
+    return _scopes.setdefault(get_default_graph(), _Scopes())
 
 
 class constant_initializer:
@@ -71,7 +90,7 @@ class ones_initializer:
 
 
 class constant_initializer_v1(constant_initializer):
-    """`tf.constant_initializer` with a default dtype."""
+    """`tf.constant_initializer` with a default dtype. In a graph, the last value fills up."""
 
     def __init__(
         self, value: Any = 0, dtype: Any = dtypes.float32, verify_shape: bool = False
@@ -80,7 +99,7 @@ class constant_initializer_v1(constant_initializer):
         self.value, self.dtype = value, dtypes.as_dtype(dtype)
 
     def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        return super().__call__(shape, dtype or self.dtype)
+        return constant_v1(self.value, dtype or self.dtype, shape)
 
 
 class zeros_initializer_v1(zeros_initializer):
@@ -118,7 +137,7 @@ def _default_initializer(shape: list[int], dtype: Any) -> Tensor:
 
 def get_variable_scope() -> VariableScope:
     """Return the innermost variable scope."""
-    return _current.scope
+    return _scopes_of_graph().current
 
 
 @contextlib.contextmanager
@@ -145,29 +164,37 @@ def variable_scope(
         custom_getter=custom_getter,
         constraint=constraint,
     )
-    outer = _current.scope
-    if isinstance(name_or_scope, VariableScope):
-        base, label = name_or_scope, name_or_scope.name.rpartition("/")[2]
-    elif name_or_scope is None and default_name is None:
+    if name_or_scope is None and default_name is None:
         raise TypeError("If default_name is None then name_or_scope is required.")
+    scopes = _scopes_of_graph()
+    outer = scopes.current
+    if isinstance(name_or_scope, VariableScope):
+        base, name = name_or_scope, name_or_scope.name
+        label = name.rpartition("/")[2]
     else:
         base, label = outer, name_or_scope or default_name or ""
-    named = auxiliary_name_scope and label
-    with name_scope_v1(label, values=values) if named else contextlib.nullcontext("") as unique:
+        own, taken = label, scopes.opened.setdefault(outer.name, set())
         if name_or_scope is None:
-            label = unique.rstrip("/").rpartition("/")[2] or label
-        reentered = isinstance(name_or_scope, VariableScope)
-        _current.scope = VariableScope(
-            base.name if reentered else "/".join(filter(None, [base.name, label])),
+            numbered = (f"{label}_{number}" for number in itertools.count(1))
+            own = next(each for each in itertools.chain([label], numbered) if each not in taken)
+        taken.add(own)
+        name = "/".join(filter(None, [outer.name, own]))
+    named = auxiliary_name_scope and label
+    with name_scope_v1(label, values=values) if named else contextlib.nullcontext("") as prefix:
+        scopes.current = VariableScope(
+            name,
             reuse or base.reuse,
             base.initializer if initializer is None else initializer,
             dtype or base.dtype,
             base.use_resource if use_resource is None else use_resource,
+            prefix if base is outer else base.original_name_scope,
         )
         try:
-            yield _current.scope
+            yield scopes.current
         finally:
-            _current.scope = outer
+            scopes.current = outer
+            if name != outer.name:  # When it is opened again, default names start afresh.
+                scopes.opened.pop(name, None)
 
 
 def get_variable(
@@ -189,7 +216,7 @@ def get_variable(
 ) -> Variable:
     """Create the variable `name` in the current variable scope, or return it if that reuses."""
     refuse_options(regularizer=regularizer, partitioner=partitioner, custom_getter=custom_getter)
-    scope = _current.scope
+    scope = get_variable_scope()
     name = f"{scope.name}/{name}" if scope.name else name
     store: Any = (
         _stores.setdefault(get_default_graph(), weakref.WeakValueDictionary())

@@ -30,6 +30,9 @@ def refuse_options(**options: Any) -> None:
 class Variable(TensorLike):
     """A named tensor that can be assigned. In a graph its value lives in each session."""
 
+    _is_resource = True
+    _collections: Iterable[str] = (GraphKeys.GLOBAL_VARIABLES,)
+
     def __init__(
         self,
         initial_value: Any = None,
@@ -63,12 +66,9 @@ class Variable(TensorLike):
         self._trainable = trainable is None or trainable
         self._slice: Any = None
         with control_dependencies(None), name_scope_v1(name, "Variable") as scope:
-            self._create(
-                initial_value, dtype, shape if validate_shape else shape or TensorShape(None), scope
-            )
-
-    _is_resource = True
-    _collections: Iterable[str] = (GraphKeys.GLOBAL_VARIABLES,)
+            if shape is None and not validate_shape:
+                shape = TensorShape(None)
+            self._create(initial_value, dtype, shape, scope)
 
     def _create(self, initial_value: Any, dtype: Any, shape: Any, scope: str) -> None:
         with name_scope_v1("Initializer" if self._is_resource else scope):
@@ -231,7 +231,9 @@ class Variable(TensorLike):
         feed = {self._initializer.inputs[1]: value}
         context.session_for(self.graph, session).run(self._initializer, feed)
 
-    def _update(self, op_type: str, value: Any, name: str | None, read_value: bool) -> Any:
+    def _update(
+        self, op_type: str, value: Any, use_locking: bool, name: str | None, read_value: bool
+    ) -> Any:
         value = convert_to_tensor(value, self._dtype)
         if not self._shape.is_compatible_with(value.shape):
             raise ValueError(
@@ -239,7 +241,7 @@ class Variable(TensorLike):
                 f"shape {self._shape}."
             )
         if not self._is_resource:
-            op = build(op_type, self._handle, value, name=name)
+            op = build(op_type, self._handle, value, use_locking=bool(use_locking), name=name)
             return op.outputs[0] if read_value else op
         update = perform(f"{op_type}VariableOp", self.handle, value, name=name)
         if not read_value:
@@ -256,8 +258,7 @@ class Variable(TensorLike):
         name: str | None = None,
         read_value: bool = True,
     ) -> Any:
-        refuse_options(use_locking=use_locking)
-        return self._update("Assign", value, name, read_value)
+        return self._update("Assign", value, use_locking, name, read_value)
 
     def assign_add(
         self,
@@ -266,8 +267,7 @@ class Variable(TensorLike):
         name: str | None = None,
         read_value: bool = True,
     ) -> Any:
-        refuse_options(use_locking=use_locking)
-        return self._update("AssignAdd", delta, name, read_value)
+        return self._update("AssignAdd", delta, use_locking, name, read_value)
 
     def assign_sub(
         self,
@@ -276,8 +276,7 @@ class Variable(TensorLike):
         name: str | None = None,
         read_value: bool = True,
     ) -> Any:
-        refuse_options(use_locking=use_locking)
-        return self._update("AssignSub", delta, name, read_value)
+        return self._update("AssignSub", delta, use_locking, name, read_value)
 
     def ref(self) -> Reference:
         return Reference(self)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from tfcompat._graph.apply import apply
 from tfcompat._graph.graph import GraphKeys, get_default_graph
 from tfcompat._graph.operation import Operation
 from tfcompat._ops import control
-from tfcompat._ops.variables import Variable, refuse_options
+from tfcompat._ops.variables import Variable
 
 
 def assign(
@@ -18,8 +19,9 @@ def assign(
     use_locking: bool | None = None,
     name: str | None = None,
 ) -> Any:
-    """Give a variable a new value."""
-    refuse_options(validate_shape=validate_shape is False)
+    """Give a variable a new value: without `validate_shape`, a reference variable any shape."""
+    if validate_shape is False and not ref._is_resource:
+        return apply("Assign", ref, value, validate_shape=False, use_locking=use_locking, name=name)
     return ref.assign(value, bool(use_locking), name)
 
 

@@ -30,6 +30,11 @@ def _unsupported(value: Any, types: set[type]) -> str:
     return f"Attempt to convert a value ({reprlib.repr(value)}) that holds {names} to a Tensor."
 
 
+def _not_dense(value: CompositeTensor) -> str:
+    convert = ".to_tensor()" if hasattr(value, "to_tensor") else "tf.sparse.to_dense"
+    return f"Expected a dense tensor, but got a {type(value).__name__}; {convert} makes one."
+
+
 def _from_array(value: Any, dtype: DType | None, error: type[Exception]) -> Converted:
     """Arrays keep their dtype, or are cast without complaint. The result may be `value` itself."""
     array = np.asarray(value)
@@ -105,7 +110,7 @@ def is_plain(value: Any) -> bool:
 def eager_array(value: Any, dtype: DType | None = None) -> Converted:
     """Convert as an eager `tf.constant` does. The result may share an array's memory."""
     if isinstance(value, CompositeTensor):
-        raise ValueError(f"Expected a dense tensor, but got a {type(value).__name__}.")
+        raise ValueError(_not_dense(value))
     if is_array(value):
         return _from_array(value, dtype, ValueError)
     leaves = nested_lists.take_apart(value)
@@ -145,7 +150,7 @@ def proto_array(value: Any, dtype: DType | None = None) -> Converted:
     if value is None:
         raise ValueError("None values not supported.")
     if isinstance(value, CompositeTensor):
-        raise TypeError(f"Expected a dense tensor, but got a {type(value).__name__}.")
+        raise TypeError(_not_dense(value))
     if is_array(value):
         return _from_array(value, dtype, TypeError)
     leaves = nested_lists.take_apart(bytes(value) if isinstance(value, bytearray) else value)

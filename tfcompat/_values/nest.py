@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
 from typing import Any
 
 from tfcompat._values.specs import CompositeTensor, TensorSpec, TypeSpec
@@ -13,7 +13,9 @@ def is_nested(seq: Any) -> bool:
     """Whether `seq` is a structure rather than a leaf."""
     if isinstance(seq, list | tuple | dict):
         return True
-    return isinstance(seq, Mapping | Sequence) and not isinstance(seq, str | bytes | range)
+    return isinstance(seq, Mapping | MappingView | Sequence) and not isinstance(
+        seq, str | bytes | range
+    )
 
 
 def _children(structure: Any, expand: bool) -> Sequence[Any] | None:
@@ -21,7 +23,7 @@ def _children(structure: Any, expand: bool) -> Sequence[Any] | None:
     if is_nested(structure):
         if isinstance(structure, Mapping):
             return [structure[key] for key in sorted(structure)]
-        return structure  # type: ignore[no-any-return]
+        return list(structure) if isinstance(structure, MappingView) else structure  # type: ignore[arg-type]
     if expand and isinstance(structure, CompositeTensor):
         return structure._components
     if expand and isinstance(structure, TypeSpec) and not isinstance(structure, TensorSpec):
@@ -36,6 +38,8 @@ def _rebuild(like: Any, children: list[Any]) -> Any:
         if isinstance(like, collections.defaultdict):
             return type(like)(like.default_factory, items)
         return type(like)(items)  # type: ignore[call-arg]
+    if isinstance(like, MappingView):
+        return children
     if isinstance(like, CompositeTensor):
         return like._type_spec._from_components(children)
     if isinstance(like, TypeSpec):

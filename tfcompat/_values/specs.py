@@ -106,8 +106,10 @@ class TensorSpec(TypeSpec):
 
     def is_compatible_with(self, spec_or_tensor: Any) -> bool:
         other = spec_or_tensor
-        return self._dtype.is_compatible_with(other.dtype) and self._shape.is_compatible_with(
-            other.shape
+        return (
+            (isinstance(other, TensorSpec) or not isinstance(other, TypeSpec | CompositeTensor))
+            and self._dtype.is_compatible_with(other.dtype)
+            and self._shape.is_compatible_with(other.shape)
         )
 
     def _serialize(self) -> tuple[Any, ...]:

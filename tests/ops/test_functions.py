@@ -1,0 +1,30 @@
+import pickle
+
+import pytest
+
+import tfcompat as tf
+
+
+@tf.function(input_signature=[tf.TensorSpec([None, None], tf.int32)])
+def double(x):
+    return x * 2
+
+
+def test_an_argument_must_fit_the_input_signature():
+    assert double([[1]]).numpy().tolist() == [[2]]
+    assert double.get_concrete_function(tf.TensorSpec([1, 2], tf.int32)).inputs[0].shape[0] is None
+    with pytest.raises(TypeError, match="input_signature"):
+        double(tf.ragged.constant([[1], []]))
+    with pytest.raises(TypeError, match="input_signature"):
+        double.get_concrete_function(tf.TensorSpec([1, 2], tf.float32))
+
+
+def test_a_returned_variable_is_read():
+    variable = tf.Variable(1)
+    result = tf.function(lambda: variable)()
+    variable.assign(2)
+    assert result.numpy() == 1
+
+
+def test_a_python_call_is_found_where_older_pickles_name_it():
+    assert pickle.loads(b"ctfcompat._ops.functions\n_Call\n.").__name__ == "_Call"
