@@ -8,7 +8,7 @@ from typing import Any
 
 from tfcompat import _protos
 from tfcompat._files import system
-from tfcompat._graph.context import state
+from tfcompat._graph.context import building
 from tfcompat._graph.graph import Graph, GraphKeys
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.session import Session
@@ -45,13 +45,8 @@ class LoadedObject:
 
 def _variable(cell: Cell, spec: TensorSpec, trainable: bool) -> Variable:
     """An eager variable that shares its value with the model's session."""
-    outer, state.graph = vars(state).get("graph"), None
-    try:
+    with building(None):
         variable = Variable(EagerTensor(arrays.zeros((), spec.dtype), spec.dtype), trainable)
-    finally:
-        state.graph = outer
-        if outer is None:
-            del state.graph
     variable._name, variable._shape = f"{spec.name}:0", spec.shape
     variable._handle = EagerTensor(arrays.box(cell), dtypes.resource)
     return variable
