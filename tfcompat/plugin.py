@@ -11,6 +11,7 @@ strided or misaligned, is always in native byte order, and must be neither modif
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -29,6 +30,7 @@ __all__ = [
     "Limits",
     "Reason",
     "Rejected",
+    "Spans",
     "hookimpl",
 ]
 
@@ -98,6 +100,10 @@ class Limits(NamedTuple):
 FeatureKeys: TypeAlias = tuple[tuple[bytes, int], ...]
 """The features to parse, as (key, kind). No key comes twice. A kind is a field number of the
 Feature message: 1 for bytes (arrays of `object`), 2 for float32 and 3 for int64."""
+
+Spans: TypeAlias = list[tuple[bytes, Array]]
+"""Strings that still lie in larger buffers, as (data, bounds) for each buffer in turn. `bounds`
+is an int64 matrix, with a row (start, stop) for each string `data[start:stop]`."""
 
 MISSING = -1
 """In place of a count: the record lacks the key."""
@@ -210,6 +216,18 @@ class Hooks:
         """
 
     @_hookspec(firstresult=True)
+    def tfcompat_find_records(self, data: bytes, limits: Limits) -> tuple[Array, int] | None:
+        """Like `tfcompat_split_records`, but return the records' bounds, as in `Spans`.
+
+        Datasets call this and `tfcompat_parse_example_spans`, so that records reach the parser
+        without a copy. They do not if a backend has the plain form of either but not this one.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_cut_spans(self, spans: Spans) -> Array | None:
+        """Return the strings as a new 1-D array of `bytes` objects."""
+
+    @_hookspec(firstresult=True)
     def tfcompat_read_records(
         self, descriptor: int, offset: int, size: int, limits: Limits
     ) -> tuple[list[bytes], int] | None:
@@ -225,6 +243,17 @@ class Hooks:
         """Return `records` as a TFRecord file holds them, each with its length and checksums."""
 
     @_hookspec(firstresult=True)
+    def tfcompat_record_appender(
+        self, pending: list[bytes], otherwise: Callable[[Any, int], int]
+    ) -> Callable[[Any], None] | None:
+        """Return a writer's `write(record)`, which is called too often to be the core's own.
+
+        It keeps a number, `room`, at first 0. If `pending` is not empty, and `record` is exactly
+        `bytes` and framed would fit in `room`, it takes that size from `room` and appends `record`
+        to `pending`. If not, it sets `room` to `otherwise(record, room)`, which may raise.
+        """
+
+    @_hookspec(firstresult=True)
     def tfcompat_parse_examples(
         self, records: list[bytes], features: FeatureKeys
     ) -> list[tuple[Array, Array]] | None:
@@ -238,6 +267,12 @@ class Hooks:
         - ("malformed", record): `records[record]` breaks those rules.
         - ("kind", record, feature, found): it holds `features[feature]` as the kind `found`.
         """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_parse_example_spans(
+        self, spans: Spans, features: FeatureKeys
+    ) -> list[tuple[Array, Array]] | None:
+        """Like `tfcompat_parse_examples`, for records that were not cut out of their buffers."""
 
     @_hookspec(firstresult=True)
     def tfcompat_parse_feature_lists(

@@ -1,4 +1,4 @@
-"""tfcompat_parse_examples and tfcompat_parse_feature_lists, on hand-written encodings."""
+"""The kernels that parse Examples and SequenceExamples, on encodings built field by field."""
 
 import random
 import struct
@@ -39,10 +39,23 @@ def as_lists(columns, features):
     return [[array.tolist() for array in column] for column in columns]
 
 
-@pytest.fixture
-def parse(kernel):
-    own = kernel("tfcompat_parse_examples")
-    return lambda records, features=A: as_lists(own(records, features), features)
+def as_spans(records):
+    """Up to three records in each buffer, between bytes that would continue a varint."""
+    spans = []
+    for start in range(0, len(records), 3):
+        data, bounds = b"", []
+        for record in records[start : start + 3]:
+            bounds.append((len(data), len(data) + len(record)))
+            data += record + b"\xff\xff"
+        spans.append((data, np.int64(bounds)))
+    return spans
+
+
+@pytest.fixture(params=["parse_examples", "parse_example_spans"])
+def parse(request, kernel):
+    own = kernel(f"tfcompat_{request.param}")
+    given = list if request.param == "parse_examples" else as_spans
+    return lambda records, features=A: as_lists(own(given(records), features), features)
 
 
 @pytest.fixture
@@ -189,3 +202,10 @@ def test_feature_lists_are_checked(parse_lists):
     assert rejection(parse_lists, [b"", wrong]) == ("kind", 1, 0, BYTES)
     for record in field(2, entry(b"a", field(2, b""))), sequence(a=[b"\x1a"]), wrong[:-1]:
         assert rejection(parse_lists, [record]) == ("malformed", 0)
+
+
+@pytest.mark.parametrize("key", [b"", b"a", b"k" * 121, b"k" * 122, b"k" * 128])
+def test_lengths_around_the_largest_of_one_byte(parse, key):
+    strings = [bytes(size) for size in (0, 1, *range(112, 131))]
+    records = [field(1, entry(key, field(BYTES, field(1, string)))) for string in strings]
+    assert parse(records, ((key, BYTES),)) == [[strings, [1] * len(strings)]]

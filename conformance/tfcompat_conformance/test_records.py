@@ -97,12 +97,68 @@ def test_frames_records_of_many_lengths(kernel):
     assert kernel("tfcompat_frame_records")(records) == b"".join(map(framed, records))
 
 
-@pytest.fixture(params=["split_records", "read_records"])
+@pytest.fixture
+def writer(kernel):
+    """An appender, its list, and the calls that it handed on. Each of those leaves room for 40."""
+    pending, handed = [], []
+
+    def otherwise(record, room):
+        if record is None:
+            raise KeyError("refused")
+        handed.append((record, room))
+        return 40
+
+    return kernel("tfcompat_record_appender")(pending, otherwise), pending, handed
+
+
+def test_appends_while_there_is_room(writer):
+    write, pending, handed = writer
+    pending.append(b"first")
+    for record in b"", b"1234", b"12345", b"", b"12345678", b"":
+        assert write(record) is None
+    assert pending == [b"first", b"1234", b"", b"12345678"]
+    assert handed == [(b"", 0), (b"12345", 20), (b"", 0)]
+
+
+def test_appender_hands_on_what_is_not_plain(writer):
+    write, pending, handed = writer
+    write(b"a")
+    write(b"b")  # Nothing is pending yet.
+    pending.append(b"first")
+    others = ["text", bytearray(b"c"), np.bytes_(b"d")]
+    for record in others:
+        write(record)
+    with pytest.raises(KeyError, match="refused"):
+        write(None)
+    write(record=b"e")
+    assert handed == [(b"a", 0), *((record, 40) for record in [b"b", *others])]
+    assert pending == [b"first", b"e"]
+
+
+def test_cuts_spans_from_several_buffers(kernel):
+    cut = kernel("tfcompat_cut_spans")
+    strided = np.int64([[4, 9, 0], [7, 9, 2]]).T[::2]
+    spans = [(b"tensors", strided), (b"", np.zeros((0, 2), np.int64)), (b"a\0", np.int64([[0, 2]]))]
+    strings = cut([*spans, (b"xy", np.int64([[2, 2]]))])
+    assert (strings.dtype, strings.tolist()) == (object, [b"ors", b"te", b"a\0", b""])
+    assert strings.flags.writeable and {type(each) for each in strings} == {bytes}
+    assert (cut([]).dtype, cut([]).shape) == (object, (0,))
+
+
+@pytest.fixture(params=["split_records", "find_records", "read_records"])
 def split(request, kernel, tmp_path):
-    """Either kernel, as a function of bytes that goes on until the kernel stops."""
+    """Each kernel, as a function of bytes that goes on until the kernel stops."""
     own = kernel(f"tfcompat_{request.param}")
     if request.param == "split_records":
         return lambda data, limits=LIMITS: own(data, limits)
+
+    def find(data, limits=LIMITS):
+        bounds, used = own(data, limits)
+        assert (bounds.dtype, bounds.shape[1:]) == (np.int64, (2,))
+        return [data[start:stop] for start, stop in bounds.tolist()], used
+
+    if request.param == "find_records":
+        return find
     if not hasattr(os, "pread"):
         pytest.skip("the core does not call it on this platform")
 
@@ -139,6 +195,25 @@ def test_stops_before_any_wrong_byte(split):
     for at in range(len(FILE)):
         damaged = FILE[:at] + bytes([FILE[at] ^ 1 << at % 8]) + FILE[at + 1 :]
         assert split(damaged) == before(at), at
+
+
+@pytest.mark.parametrize("shortest", [0, 7, 8, 9, 2040])
+def test_neighbours_of_unlike_lengths(split, shortest):
+    """A kernel may sum several records side by side."""
+    rng = random.Random(shortest)
+    records = [rng.randbytes(shortest + rng.randrange(18)) for _ in range(70)]
+    frames = list(map(framed, records))
+    assert split(b"".join(frames)) == (records, sum(map(len, frames)))
+    for index, frame in enumerate(frames):
+        damaged = bytearray(frame)
+        damaged[rng.choice([9, -5, rng.randrange(len(frame))])] ^= 0x10
+        file = b"".join([*frames[:index], damaged, *frames[index + 1 :]])
+        assert split(file) == (records[:index], sum(map(len, frames[:index]))), index
+
+
+@pytest.mark.parametrize("count", [1023, 1024, 1025, 5120, 5121])
+def test_many_records(split, count):
+    assert split(FRAMES[2] * count) == (RECORDS[2:] * count, len(FRAMES[2]) * count)
 
 
 @pytest.mark.parametrize("length", [2**31, 2**62, 2**63, 2**64 - 16, 2**64 - 1])

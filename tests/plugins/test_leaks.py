@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import gc
 import sys
 
@@ -32,6 +33,22 @@ def example_calls(section, wrap):
         ([record], (*KEYS[:2], (b"ints", 4))),
         ([record, "text"], KEYS),
     ]
+
+
+def spans_of(*strings):
+    return [(string, np.int64([[0, len(string)]])) for string in strings]
+
+
+def with_spans(calls):
+    return [[(spans_of(*records), keys) for records, keys in group] for group in calls]
+
+
+def append_each(make, *records):
+    """Stands for the appender's kernel, so that what it returns is called too."""
+    pending = [WORD]
+    write = make(pending, lambda record, room: 1000 + len(record))
+    for record in records:
+        write(record)
 
 
 def groups(depth):
@@ -66,9 +83,16 @@ CALLS = {
     "copy": ([(NUMBERS.T,), (DATES,)], [(WORD,)]),
     "crc32c": ([(WORD, 2**31), (NUMBERS, 0)], [(NUMBERS.T, 0), (WORD, None)]),
     "split_records": ([(FRAMED, LIMITS), (memoryview(FRAMED)[:-1], LIMITS)], [("text", LIMITS)]),
+    "find_records": ([(FRAMED, LIMITS), (FRAMED[:-1], LIMITS)], [("text", LIMITS)]),
+    "cut_spans": (
+        [(spans_of(WORD, FRAMED),), ([],)],
+        [(spans_of(WORD, "text"),), ([(WORD, NUMBERS)],), ([(WORD, np.int64([[0, 11]]))],)],
+    ),
+    "record_appender": ([(WORD, WORD, "text")], [(WORD, 1.5)]),
     "read_records": ([(FILE, 26, 99, LIMITS), (-1, 0, 99, LIMITS)], [(None, 0, 99, LIMITS)]),
     "frame_records": ([([WORD, b""],)], [([WORD, "text"],), (None,)]),
     "parse_examples": example_calls(1, lambda feature: feature),
+    "parse_example_spans": with_spans(example_calls(1, lambda feature: feature)),
     "parse_feature_lists": example_calls(2, lambda feature: field(1, feature)),
     "sparse_indices": ([(np.int64([2, -1, 1]),)], [(NUMBERS,), (WORD,)]),
     "pack_numbers": (
@@ -110,6 +134,8 @@ def test_every_kernel_is_listed():
 @pytest.mark.parametrize("name", CALLS)
 def test_calls_leak_neither_references_nor_memory(c, tmp_path, name, count):
     kernel = getattr(c._native, name)
+    if name == "record_appender":
+        kernel = functools.partial(append_each, kernel)
     (tmp_path / "file").write_bytes(FRAMED[:-1] + b"?")
     with (tmp_path / "file").open("rb") as file:
         good, bad = (

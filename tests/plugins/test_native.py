@@ -1,6 +1,5 @@
 """The C backend as a guest in a process: threads, forks and misuse."""
 
-import contextlib
 import ctypes
 import os
 import subprocess
@@ -93,11 +92,19 @@ def test_another_thread_may_change_a_list_or_a_buffer_during_a_call(c):
                 framed = c.tfcompat_frame_records(records)
                 limits = LIMITS._replace(record_bytes=2 * size)
                 assert set(c.tfcompat_split_records(framed, limits)[0]) <= {example}
-                with contextlib.suppress(BufferError):
-                    assert c.tfcompat_split_records(memoryview(buffer), limits)[1] <= len(buffer)
+                assert c.tfcompat_split_records(memoryview(buffer), limits)[1] <= len(buffer)
         finally:
             stop.set()
         meddling.result()
+
+
+@pytest.mark.parametrize("row", [(-1, 2), (2, 1), (0, 5), (5, 5), (0, -1), (-(2**63), 2**63 - 1)])
+def test_spans_outside_their_data_are_refused(c, row):
+    spans = [(b"data", np.int64([(0, 4), row]))]
+    with pytest.raises(ValueError, match="row 1 of the bounds"):
+        c.tfcompat_cut_spans(spans)
+    with pytest.raises(ValueError, match="row 1 of the bounds"):
+        c.tfcompat_parse_example_spans(spans, ())
 
 
 def test_an_object_array_may_hold_null(c):

@@ -78,6 +78,15 @@ static inline uint32_t shift(uint32_t table[4][256], uint64_t crc) {
            table[3][crc >> 24 & 0xff];
 }
 
+/* Sums the last `size` bytes, at least one, of a string that has eight or more. */
+HARDWARE SPECIALIZED uint32_t finish(uint64_t crc, const uint8_t *data, size_t size) {
+    for (; size > 8; data += 8, size -= 8) crc = STEP_8(crc, load64(data));
+    /* The last one to eight bytes take one step, since leading zeros do not change a sum of 0. */
+    size_t zeros = 64 - 8 * size;
+    uint64_t last = (load64(data + size - 8) >> zeros ^ crc) << zeros;
+    return (uint32_t)(STEP_8(0, last) ^ crc >> 4 * size >> 4 * size);
+}
+
 HARDWARE static uint32_t update_hardware(uint64_t crc, const uint8_t *data, size_t size) {
     if (size < 8) {
         for (; size; size--) crc = STEP_1(crc, *data++);
@@ -97,12 +106,34 @@ HARDWARE static uint32_t update_hardware(uint64_t crc, const uint8_t *data, size
             crc = shift(shifts[level], shift(shifts[level], crc) ^ second) ^ third;
         }
     }
-    for (; size > 8; data += 8, size -= 8) crc = STEP_8(crc, load64(data));
-    /* The last one to eight bytes take one step, since leading zeros do not change a sum of 0. */
-    size_t zeros = 64 - 8 * size;
-    uint64_t last = (load64(data + size - 8) >> zeros ^ crc) << zeros;
-    return (uint32_t)(STEP_8(0, last) ^ crc >> 4 * size >> 4 * size);
+    return finish(crc, data, size);
 }
+
+/* Strings too short for blocks of their own go side by side, as far as the shortest reaches. */
+enum { LANES = 4, MOST_LANE_BYTES = 2048 };
+
+HARDWARE static bool sum_side_by_side(const Reader *strings, uint32_t *sums) {
+    size_t shortest = SIZE_MAX, longest = 0;
+    uint64_t crcs[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+        shortest = min_size(shortest, remaining(strings[i]));
+        longest = max_size(longest, remaining(strings[i]));
+        crcs[i] = UINT32_MAX;
+    }
+    if (shortest < 8 || longest > MOST_LANE_BYTES) return false;
+    size_t at = 0;
+    for (; at + 8 < shortest; at += 8) {
+        UNROLL
+        for (int i = 0; i < LANES; i++) crcs[i] = STEP_8(crcs[i], load64(strings[i].pos + at));
+    }
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        sums[i] = ~finish(crcs[i], strings[i].pos + at, remaining(strings[i]) - at);
+    return true;
+}
+
+static bool uses_hardware(void) { return has_hardware && kernels() != &portable_kernels; }
 #endif
 
 void crc32c_init(void) {
@@ -116,7 +147,20 @@ void crc32c_init(void) {
 
 uint32_t crc32c(uint32_t crc, const uint8_t *data, size_t size) {
 #ifdef TARGET
-    if (has_hardware && kernels() != &portable_kernels) return ~update_hardware(~crc, data, size);
+    if (uses_hardware()) return ~update_hardware(~crc, data, size);
 #endif
     return ~update_portable(~crc, data, size);
+}
+
+void crc32c_each(const Reader *strings, size_t count, uint32_t *sums) {
+    for (size_t i = 0; i < count; i++) {
+#ifdef TARGET
+        bool starts_group = i % LANES == 0 && i + LANES <= count;
+        if (starts_group && uses_hardware() && sum_side_by_side(strings + i, sums + i)) {
+            i += LANES - 1;
+            continue;
+        }
+#endif
+        sums[i] = crc32c(0, strings[i].pos, remaining(strings[i]));
+    }
 }

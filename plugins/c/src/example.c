@@ -77,15 +77,36 @@ SPECIALIZED Entry *find(Index index, Reader key) {
     }
 }
 
+/* Takes a map's entry in the form that nearly all have: short, with the key first. */
+SPECIALIZED bool take_short_entry(Reader *map, Reader *key, Reader *value) {
+    if (remaining(*map) < 6) return false;
+    const uint8_t *start = map->pos;
+    size_t size = start[1], key_size = start[3];
+    if ((load32(start) & 0x00ff80ff) != (FIRST << 16 | FIRST) || size + 2 > remaining(*map) ||
+        key_size + 4 > size)
+        return false;
+    const uint8_t *after_key = start + 4 + key_size;
+    if (after_key[0] != SECOND || after_key[1] != size - key_size - 4) return false;
+    map->pos = start + 2 + size;
+    *key = (Reader){start + 4, after_key};
+    *value = (Reader){after_key + 2, map->pos};
+    return true;
+}
+
+SPECIALIZED bool take_entry(Reader *map, Reader *key, Reader *value) {
+    Reader entry;
+    if (!take(map, FIRST, &entry) || entry.pos == entry.end) return false;
+    bool whole = (*entry.pos & 0x7f) == FIRST
+                     ? take(&entry, FIRST, key) && take(&entry, SECOND, value)
+                     : take(&entry, SECOND, value) && take(&entry, FIRST, key);
+    return whole && entry.pos == entry.end;
+}
+
 /* Reads a map, and notes the value of each wanted key. An entry is a key and a value, no more. */
 SPECIALIZED bool read_map(Reader map, Index index) {
     while (map.pos < map.end) {
-        Reader entry, key, value;
-        if (!take(&map, FIRST, &entry) || entry.pos == entry.end) return false;
-        bool whole = (*entry.pos & 0x7f) == FIRST
-                         ? take(&entry, FIRST, &key) && take(&entry, SECOND, &value)
-                         : take(&entry, SECOND, &value) && take(&entry, FIRST, &key);
-        if (!whole || entry.pos != entry.end) return false;
+        Reader key, value;
+        if (!take_short_entry(&map, &key, &value) && !take_entry(&map, &key, &value)) return false;
         Column *column = find(index, key)->column;
         if (column) column->latest = value;
     }
@@ -128,7 +149,28 @@ SPECIALIZED bool count_run(Kind kind, uint32_t tag, Reader run, size_t *count) {
     return count_few_varints(run, count) || kernels()->count_varints(run, count);
 }
 
+SPECIALIZED ExampleStatus add_run(Column *column, uint32_t tag, Reader run, size_t *total) {
+    size_t count;
+    if (!count_run(column->kind, tag, run, &count)) return EXAMPLE_MALFORMED;
+    *total += count;
+    column->values += count;
+    return push(&column->runs, &run, sizeof run) ? EXAMPLE_OK : EXAMPLE_NO_MEMORY;
+}
+
+/* Whether a Feature is one short run of its kind, after two tags and two lengths of a byte. */
+SPECIALIZED bool is_short_run(Reader feature, Kind kind) {
+    size_t size = remaining(feature) - 4;
+    return size < 126 && load32(feature.pos) == ((uint32_t)kind << 3 | LEN | (size + 2) << 8 |
+                                                 FIRST << 16 | size << 24);
+}
+
 SPECIALIZED ExampleStatus add_feature(Column *column, Reader feature, Fault *fault) {
+    size_t total = 0;
+    ExampleStatus status;
+    if (is_short_run(feature, column->kind)) {
+        status = add_run(column, FIRST, (Reader){feature.pos + 4, feature.end}, &total);
+        return status == EXAMPLE_OK ? push_count(&column->counts, (int64_t)total) : status;
+    }
     if (feature.pos == feature.end)
         return push_count(&column->counts, feature.pos ? NO_KIND : MISSING);
     Reader list, run;
@@ -138,13 +180,10 @@ SPECIALIZED ExampleStatus add_feature(Column *column, Reader feature, Fault *fau
         fault->found = (Kind)(tag >> 3);
         return EXAMPLE_WRONG_KIND;
     }
-    size_t total = 0;
-    for (size_t count; list.pos < list.end; total += count) {
-        if (!(tag = next_tag(&list, &run)) || !count_run(column->kind, tag, run, &count))
-            return EXAMPLE_MALFORMED;
-        if (!push(&column->runs, &run, sizeof run)) return EXAMPLE_NO_MEMORY;
+    while (list.pos < list.end) {
+        if (!(tag = next_tag(&list, &run))) return EXAMPLE_MALFORMED;
+        if ((status = add_run(column, tag, run, &total)) != EXAMPLE_OK) return status;
     }
-    column->values += total;
     return push_count(&column->counts, (int64_t)total);
 }
 

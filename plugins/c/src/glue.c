@@ -83,6 +83,43 @@ bool borrow_strings(PyObject *list, Strings *strings) {
     return ok;
 }
 
+/* Adds the strings of one (data, bounds). */
+static bool add_spans(PyObject *pair, Strings *strings) {
+    PyObject *array = PyTuple_GetItem(pair, 1);
+    Reader data;
+    Strided bounds;
+    if (!array || !borrow_bytes(PyTuple_GetItem(pair, 0), &data) || !describe_array(array, &bounds))
+        return false;
+    if (bounds.rank != 2 || bounds.dims[1] != 2 || bounds.size != sizeof(int64_t))
+        return PyErr_Format(PyExc_TypeError, "expected bounds of int64, in two columns");
+    size_t count = strings->count + (size_t)bounds.dims[0];
+    if (count > strings->room) {
+        size_t room = max_size(count, 2 * strings->room);
+        Reader *items =
+            room < SIZE_MAX / 64 ? PyMem_Realloc(strings->items, room * sizeof *items) : NULL;
+        if (!items) return PyErr_NoMemory();
+        strings->items = items, strings->room = room;
+    }
+    for (ptrdiff_t i = 0; i < bounds.dims[0]; i++) {
+        const uint8_t *row = bounds.data + i * bounds.strides[0];
+        uint64_t start = load64(row), stop = load64(row + bounds.strides[1]);
+        if (start > stop || stop > remaining(data))
+            return PyErr_Format(PyExc_ValueError, "row %zd of the bounds is outside the data", i);
+        strings->items[strings->count++] = (Reader){data.pos + start, data.pos + stop};
+        strings->bytes += (size_t)(stop - start);
+    }
+    return true;
+}
+
+bool borrow_spans(PyObject *spans, Strings *strings) {
+    *strings = (Strings){.owner = PySequence_Tuple(spans)};
+    if (!strings->owner) return false;
+    for (Py_ssize_t i = 0; i < PyTuple_Size(strings->owner); i++)
+        if (!add_spans(PyTuple_GetItem(strings->owner, i), strings))
+            return release_strings(strings), false;
+    return true;
+}
+
 void release_strings(Strings *strings) {
     PyMem_Free(strings->items);
     Py_DECREF(strings->owner);

@@ -57,10 +57,12 @@ bool borrow_bytes(PyObject *bytes, Reader *data);
 typedef struct {
     PyObject *owner;
     Reader *items;
-    size_t count, bytes;
+    size_t count, room, bytes;
 } Strings;
 
 bool borrow_strings(PyObject *list, Strings *strings);
+/* The same from tfcompat.plugin's Spans. */
+bool borrow_spans(PyObject *spans, Strings *strings);
 void release_strings(Strings *strings);
 
 /* NumPy arrays, from glue_numpy.c. */
@@ -83,6 +85,9 @@ PyObject *describe_array(PyObject *array, Strided *strided);
 
 /* Returns a C-ordered array for the caller to fill in. Object elements start as NULL. */
 PyObject *new_array(PyObject *dtype, int rank, const ptrdiff_t *dims, uint8_t **data);
+
+/* Returns a vector of bytes objects. */
+PyObject *strings_array(const Reader *strings, size_t count);
 
 /* Returns a C-ordered array on memory that `owner` keeps alive. */
 PyObject *new_view(PyObject *dtype, int rank, const ptrdiff_t *dims, const uint8_t *data,

@@ -1,4 +1,4 @@
-/* parse_examples, parse_feature_lists and sparse_indices. */
+/* The kernels that parse Examples and SequenceExamples, and sparse_indices. */
 #include "glue.h"
 
 #include "example.h"
@@ -11,15 +11,6 @@ static PyObject *counts_array(Pile counts) {
     uint8_t *data;
     PyObject *array = new_vector(int64_dtype, counts.count, &data);
     if (array && counts.count) memcpy(data, counts.items, counts.count * sizeof(int64_t));
-    return array;
-}
-
-static PyObject *strings_array(const Column *column) {
-    uint8_t *data;
-    PyObject *array = new_vector(object_dtype, column->values, &data);
-    const Reader *strings = column->runs.items;
-    for (size_t i = 0; array && i < column->values; i++)
-        if (!(((PyObject **)data)[i] = bytes_from(strings[i]))) Py_CLEAR(array);
     return array;
 }
 
@@ -37,7 +28,8 @@ static PyObject *numbers_array(const Column *column) {
 }
 
 static PyObject *column_tuple(const Column *column, Section section) {
-    PyObject *values = column->kind == BYTES_LIST ? strings_array(column) : numbers_array(column);
+    PyObject *values = column->kind == BYTES_LIST ? strings_array(column->runs.items, column->values)
+                                                  : numbers_array(column);
     PyObject *counts = values ? counts_array(column->counts) : NULL;
     if (section == FEATURES) return Py_BuildValue("(NN)", values, counts);
     return Py_BuildValue("(NNN)", values, counts, counts ? counts_array(column->steps) : NULL);
@@ -75,10 +67,11 @@ static PyObject *scan(const Strings *records, Section section, Column *columns, 
     return result;
 }
 
-static PyObject *parse(PyObject *const *args, Py_ssize_t count, Section section) {
+static PyObject *parse(PyObject *const *args, Py_ssize_t count, Section section,
+                       bool (*borrow)(PyObject *, Strings *)) {
     Strings records;
     if (!expect_arguments(count, 2) || (count = PyTuple_Size(args[1])) < 0 ||
-        !borrow_strings(args[0], &records))
+        !borrow(args[0], &records))
         return NULL;
     Column *columns = PyMem_Calloc((size_t)count, sizeof *columns);
     PyObject *result = columns ? NULL : PyErr_NoMemory();
@@ -92,12 +85,17 @@ static PyObject *parse(PyObject *const *args, Py_ssize_t count, Section section)
 
 static PyObject *py_parse_examples(PyObject *Py_UNUSED(module), PyObject *const *args,
                                    Py_ssize_t count) {
-    return parse(args, count, FEATURES);
+    return parse(args, count, FEATURES, borrow_strings);
+}
+
+static PyObject *py_parse_example_spans(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                        Py_ssize_t count) {
+    return parse(args, count, FEATURES, borrow_spans);
 }
 
 static PyObject *py_parse_feature_lists(PyObject *Py_UNUSED(module), PyObject *const *args,
                                         Py_ssize_t count) {
-    return parse(args, count, FEATURE_LISTS);
+    return parse(args, count, FEATURE_LISTS, borrow_strings);
 }
 
 static size_t count_at(const Strided *counts, ptrdiff_t row) {
@@ -130,6 +128,7 @@ static PyObject *py_sparse_indices(PyObject *Py_UNUSED(module), PyObject *const 
 
 PyMethodDef example_functions[] = {
     FAST_FUNCTION(parse_examples),
+    FAST_FUNCTION(parse_example_spans),
     FAST_FUNCTION(parse_feature_lists),
     FAST_FUNCTION(sparse_indices),
     {NULL, NULL, 0, NULL},

@@ -121,6 +121,14 @@ PyObject *new_array(PyObject *dtype, int rank, const ptrdiff_t *dims, uint8_t **
     return array;
 }
 
+PyObject *strings_array(const Reader *strings, size_t count) {
+    uint8_t *data;
+    PyObject *array = new_array(object_dtype, 1, &(ptrdiff_t){(ptrdiff_t)count}, &data);
+    for (size_t i = 0; array && i < count; i++)
+        if (!(((PyObject **)data)[i] = bytes_from(strings[i]))) Py_CLEAR(array);
+    return array;
+}
+
 PyObject *new_view(PyObject *dtype, int rank, const ptrdiff_t *dims, const uint8_t *data,
                    PyObject *owner, bool writable) {
     PyObject *array = make_array(dtype, rank, dims, data, writable ? WRITEABLE : 0);

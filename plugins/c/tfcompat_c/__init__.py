@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Any, Literal
 
-from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, hookimpl
+from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, Spans, hookimpl
 
 try:
     import tfcompat_c._native as _native
@@ -68,6 +69,16 @@ def tfcompat_split_records(data: bytes | memoryview, limits: Limits) -> tuple[li
 
 
 @hookimpl
+def tfcompat_find_records(data: bytes, limits: Limits) -> tuple[Array, int]:
+    return _native.find_records(data, limits)
+
+
+@hookimpl
+def tfcompat_cut_spans(spans: Spans) -> Array:
+    return _native.cut_spans(spans)
+
+
+@hookimpl
 def tfcompat_read_records(
     descriptor: int, offset: int, size: int, limits: Limits
 ) -> tuple[list[bytes], int]:
@@ -80,10 +91,22 @@ def tfcompat_frame_records(records: list[bytes]) -> bytes:
 
 
 @hookimpl
+def tfcompat_record_appender(
+    pending: list[bytes], otherwise: Callable[[Any, int], int]
+) -> Callable[[Any], None]:
+    return _native.record_appender(pending, otherwise)
+
+
+@hookimpl
 def tfcompat_parse_examples(
     records: list[bytes], features: FeatureKeys
 ) -> list[tuple[Array, Array]]:
     return _native.parse_examples(records, features)
+
+
+@hookimpl
+def tfcompat_parse_example_spans(spans: Spans, features: FeatureKeys) -> list[tuple[Array, Array]]:
+    return _native.parse_example_spans(spans, features)
 
 
 @hookimpl

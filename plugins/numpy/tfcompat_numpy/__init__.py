@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 
-from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, hookimpl
+from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, Spans, hookimpl
 from tfcompat_numpy import _examples, _lists, _records, _tensor
 
 
@@ -52,6 +53,16 @@ def tfcompat_split_records(data: bytes | memoryview, limits: Limits) -> tuple[li
 
 
 @hookimpl
+def tfcompat_find_records(data: bytes, limits: Limits) -> tuple[Array, int]:
+    return _records.find(data, limits.record_bytes)
+
+
+@hookimpl
+def tfcompat_cut_spans(spans: Spans) -> Array:
+    return np.array(_records.cut(spans), object)
+
+
+@hookimpl
 def tfcompat_read_records(
     descriptor: int, offset: int, size: int, limits: Limits
 ) -> tuple[list[bytes], int]:
@@ -64,10 +75,22 @@ def tfcompat_frame_records(records: list[bytes]) -> bytes:
 
 
 @hookimpl
+def tfcompat_record_appender(
+    pending: list[bytes], otherwise: Callable[[Any, int], int]
+) -> Callable[[Any], None]:
+    return _records.appender(pending, otherwise)
+
+
+@hookimpl
 def tfcompat_parse_examples(
     records: list[bytes], features: FeatureKeys
 ) -> list[tuple[Array, Array]]:
     return [column[:2] for column in _examples.parse(records, features, _examples.FEATURES)]
+
+
+@hookimpl
+def tfcompat_parse_example_spans(spans: Spans, features: FeatureKeys) -> list[tuple[Array, Array]]:
+    return tfcompat_parse_examples(_records.cut(spans), features)
 
 
 @hookimpl

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat.plugin import Array, Spans
+
 _HEADER = struct.Struct("<QI")
 _FOOTER = struct.Struct("<I")
 _PIECE_BYTES = 1 << 18
@@ -58,6 +60,17 @@ def split(data: bytes, most_bytes: int) -> tuple[list[bytes], int]:
     return records, pos
 
 
+def find(data: bytes, most_bytes: int) -> tuple[Array, int]:
+    records, used = split(data, most_bytes)
+    lengths = np.fromiter(map(len, records), np.int64, len(records))
+    stops = np.cumsum(lengths + 16) - _FOOTER.size
+    return np.column_stack([stops - lengths, stops]), used
+
+
+def cut(spans: Spans) -> list[bytes]:
+    return [data[start:stop] for data, bounds in spans for start, stop in bounds.tolist()]
+
+
 def read(descriptor: int, offset: int, size: int, most_bytes: int) -> tuple[list[bytes], int]:
     records = []
     used = 0
@@ -84,3 +97,17 @@ def frame(records: list[bytes]) -> bytes:
         header = _HEADER.pack(len(record), _mask(extend(0, len(record).to_bytes(8, "little"))))
         pieces += header, record, _FOOTER.pack(_mask(extend(0, record)))
     return b"".join(pieces)
+
+
+def appender(pending: list[bytes], otherwise: Callable[[Any, int], int]) -> Callable[[Any], None]:
+    room = 0
+
+    def write(record: Any) -> None:
+        nonlocal room
+        if type(record) is bytes and (size := len(record) + 16) <= room and pending:
+            room -= size
+            pending.append(record)
+        else:
+            room = otherwise(record, room)
+
+    return write

@@ -49,17 +49,17 @@ def _outcome(kernel, arguments):
         return rejected
 
 
-def _comparable(outcome):
+def comparable(outcome):
     return outcome.args if isinstance(outcome, Rejected) else plain(outcome)
 
 
 def kernels_agree(hook, *arguments):
     """Return what a kernel returns or raises, which is the same at each of C's SIMD levels."""
     outcome = _outcome(getattr(tfcompat_numpy, f"tfcompat_{hook}"), arguments)
-    expected, kernel = _comparable(outcome), getattr(tfcompat_c, f"tfcompat_{hook}")
+    expected, kernel = comparable(outcome), getattr(tfcompat_c, f"tfcompat_{hook}")
     for level in _SIMD_LEVELS:  # The last is the default.
         tfcompat_c._native.set_simd(level)
-        got = _comparable(_outcome(kernel, arguments))
+        got = comparable(_outcome(kernel, arguments))
         assert got == expected, f"{hook} at {level} gives {got}, and numpy {expected}"
     return outcome
 

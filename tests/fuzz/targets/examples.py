@@ -2,10 +2,11 @@
 
 import zlib
 
+import numpy as np
 from tfcompat_conformance.wire import field, tag, varint
 
 import tfcompat as tf
-from targets._compare import backends_agree, fenced, kernels_agree, plain
+from targets._compare import backends_agree, comparable, fenced, kernels_agree, plain
 from tfcompat.plugin import Rejected
 
 COVERS = ("tfcompat_numpy/_examples.py", "_ops/columns.py", "example.c", "glue_examples.c")
@@ -45,6 +46,9 @@ def check(data):
     outcomes = [
         kernels_agree(hook, guarded, FEATURES) for hook in ("parse_examples", "parse_feature_lists")
     ]
+    spans = [(record, np.int64([[0, len(record)]])) for record in guarded]
+    spanned = kernels_agree("parse_example_spans", spans, FEATURES)
+    assert comparable(spanned) == comparable(outcomes[0])
     draw = zlib.crc32(data) % (12 * len(_CALLS))
     if draw < len(_CALLS):  # The public functions are slow, so they see a share of the inputs.
         backends_agree(_parse, records, *_CALLS[draw])

@@ -58,6 +58,8 @@ def _read(kind):
 def _check_kernels(file, limits):
     records, used = kernels_agree("split_records", fenced(file), limits)
     assert kernels_agree("frame_records", [fenced(record) for record in records]) == file[:used]
+    bounds, found = kernels_agree("find_records", fenced(file), limits)
+    assert (kernels_agree("cut_spans", [(fenced(file), bounds)]).tolist(), found) == (records, used)
     kernels_agree("crc32c", fenced(file), used)
     rewrite(_PATH, file)
     if len(records) <= 256:  # A kernel may stop sooner than it was asked to.
@@ -99,4 +101,6 @@ def seeds(rng):
             compress = _COMPRESSORS[COMPRESSIONS[choices & 3]]
             file = compress(file[:20]) + compress(file[20:])
         yield bytes([choices, rng.randrange(256)]) + file
+    many = [rng.randbytes(rng.randrange(8, 30)) for _ in range(40)]
+    yield bytes([REPAIR, 0]) + tfcompat_numpy.tfcompat_frame_records(many)
     yield bytes([REPAIR, 0]) + tfcompat_numpy.tfcompat_frame_records([rng.randbytes(12_400)])

@@ -44,6 +44,13 @@ static void check_crc32c(void) {
         plain ^= data[size];
         for (int bit = 0; bit < 8; bit++) plain = plain >> 1 ^ (plain & 1 ? 0x82f63b78 : 0);
     }
+    Reader strings[203];
+    uint32_t sums[COUNT_OF(strings)];
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        strings[i] = (Reader){noise + i, noise + i + i / 2 + i * 7 % 19};
+    crc32c_each(strings, COUNT_OF(strings), sums);
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        CHECK(sums[i] == crc32c(0, strings[i].pos, remaining(strings[i])));
 }
 
 static void check_varints(void) {
@@ -130,10 +137,11 @@ static void check_parsers(void) {
     column_free(&column);
 
     Reader empty = TEXT("\0\0\0\0\0\0\0\0\x29\x03\x98\x07\xd8\xea\x82\xa2");
-    uint8_t *end = record_write(record_write(got, TEXT("")), example);
-    CHECK(memcmp(got, empty.pos, 16) == 0 && record_count_sound((Reader){got, end}, 99) == 2);
+    uint8_t *end = records_write(got, (Reader[]){TEXT(""), example}, 2);
+    Reader found[3];
+    CHECK(memcmp(got, empty.pos, 16) == 0 && records_take(&(Reader){got, end}, 99, found, 3) == 2);
     end[-5] ^= 1;
-    CHECK(record_count_sound((Reader){got, end}, 99) == 1);
+    CHECK(records_take(&(Reader){got, end}, 99, found, 3) == 1);
 }
 
 int main(int count, char **names) {
