@@ -31,16 +31,16 @@ class _Output:
             message = f"Cannot write {path}: zlib refuses these TFRecordOptions ({error})."
             raise errors.InvalidArgumentError(None, None, message) from None
         self.pending: list[bytes] = []
-        self._path, self._flush_mode = path, options.flush_mode
+        self.path, self._flush_mode = path, options.flush_mode
         self._file = system.open_stream(path, "wb")
         self._tail = memoryview(b"")
         self._process = os.getpid()
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         self._failure: errors.OpError | None = None
 
     def drain(self, flush_mode: int | None = None) -> None:
         """Write what is pending. After a failure the file has a gap, so every call fails."""
-        with self._lock:
+        with self.lock:
             self._process = os.getpid()
             records = self.pending[:]
             del self.pending[: len(records)]  # Another thread may have added more.
@@ -55,10 +55,10 @@ class _Output:
                     self._tail = memoryview(b"")
                     self._file.flush()
             except OSError as error:
-                self._failure = system.translate(error, self._path)
+                self._failure = system.translate(error, self.path)
                 raise self._failure from error
             except BaseException:
-                message = f"{self._path} lacks its last records: writing them was interrupted."
+                message = f"{self.path} lacks its last records: writing them was interrupted."
                 self._failure = errors.DataLossError(None, None, message)
                 raise
 
@@ -88,13 +88,49 @@ class _Output:
             rest = rest[self._file.write(rest) :]
 
     def close(self) -> None:
-        with self._lock, system.translated(self._path), self._file:
+        with self.lock, system.translated(self.path), self._file:
+            while self.pending:  # Once none is pending, no other thread's appender adds more.
+                self.drain()
             self.drain(zlib.Z_FINISH)
 
     def abandon(self) -> None:
         """Close a forgotten writer, but not its copy in a forked child: that would write twice."""
         if os.getpid() == self._process:
             self.close()
+
+
+class _Intake:
+    """Takes records for an output, and closes that when nothing can write to it any more."""
+
+    def __init__(self, output: _Output) -> None:
+        self._output = output
+        self._finalizer = weakref.finalize(self, output.abandon)
+
+    def add(self, record: object, room: int) -> int:
+        """Take a record that the backend's appender did not. Return the room that is left."""
+        data, output = _as_bytes(record), self._output
+        with output.lock:
+            self._check_open()
+            room = room if output.pending else _BUFFER_BYTES
+            output.pending.append(data)
+            room -= len(data) + framing.HEADER_BYTES + framing.FOOTER_BYTES
+            if room < 0:
+                output.drain()
+        return room
+
+    def flush(self) -> None:
+        with self._output.lock:
+            self._check_open()
+            self._output.drain(zlib.Z_SYNC_FLUSH)
+
+    def close(self) -> None:
+        if self._finalizer.detach():
+            self._output.close()
+
+    def _check_open(self) -> None:
+        if not self._finalizer.alive:
+            message = f"Writer is closed: {self._output.path}"
+            raise errors.FailedPreconditionError(None, None, message)
 
 
 class TFRecordWriter:
@@ -107,11 +143,11 @@ class TFRecordWriter:
     def __init__(self, path: Any, options: TFRecordOptions | str | int | None = None) -> None:
         if not isinstance(options, TFRecordOptions):
             options = TFRecordOptions(options)
-        self._path = system.as_path(path)
-        self._output = _Output(self._path, options)
-        self._pending = self._output.pending
-        self._room = _BUFFER_BYTES
-        self._finalizer = weakref.finalize(self, self._output.abandon)
+        output = _Output(system.as_path(path), options)
+        self._intake = _Intake(output)
+        self._write = kernels().record_appender(output.pending, self._intake.add)
+        if type(self).write is _WRITE:  # A call through it costs more than a short record does.
+            self.write = self._write  # type: ignore[method-assign]
 
     def __enter__(self) -> TFRecordWriter:
         return self
@@ -121,29 +157,18 @@ class TFRecordWriter:
 
     def write(self, record: bytes | bytearray | str) -> None:
         """Add one record. Text is written as UTF-8."""
-        if type(record) is not bytes:
-            record = _as_bytes(record)
-        self._pending.append(record)
-        self._room = room = self._room - (len(record) or 16)
-        if room < 0:
-            self._drain(None)
+        self._write(record)
 
     def flush(self) -> None:
         """Hand all records to the operating system, so that a reader finds them."""
-        self._drain(zlib.Z_SYNC_FLUSH)
+        self._intake.flush()
 
     def close(self) -> None:
         """Write what is left, and close the file. Closing again does nothing."""
-        self._room = -1
-        if self._finalizer.detach():
-            self._output.close()
+        self._intake.close()
 
-    def _drain(self, flush_mode: int | None) -> None:
-        if not self._finalizer.alive:
-            self._pending.clear()
-            raise errors.FailedPreconditionError(None, None, f"Writer is closed: {self._path}")
-        self._room = _BUFFER_BYTES
-        self._output.drain(flush_mode)
+
+_WRITE = TFRecordWriter.write
 
 
 def _as_bytes(record: object) -> bytes:
