@@ -1,30 +1,25 @@
-"""The steps that join elements into batches, and take them apart."""
+"""The step that joins elements into batches."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from tfcompat import errors, limits
+from tfcompat import errors
 from tfcompat._data import blocks, structure
-from tfcompat._data.blocks import Block, Column, Cursor, Row, Stream
-from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share, Step, array_of, positive
+from tfcompat._data.blocks import Block, Column, Cursor, Stream
+from tfcompat._data.nodes import Node, Run, Share, Step, positive
 from tfcompat._data.transforms import Map
 from tfcompat._graph.apply import invalid
-from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.inference import value_as_shape
 from tfcompat._ops.ragged import RaggedTensorSpec
-from tfcompat._ops.ragged_value import split_rows
 from tfcompat._ops.sparse import SparseTensorSpec
-from tfcompat._values import arrays, nest
+from tfcompat._values import nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.specs import TensorSpec, TypeSpec
-from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
@@ -46,13 +41,8 @@ def batched_spec(spec: TypeSpec, length: int | None, splits_dtype: DType | None 
     return structure.with_shape(spec, shape)
 
 
-def unbatched_spec(spec: TypeSpec) -> TypeSpec:
-    if spec.shape.rank == 0:
-        raise ValueError("Cannot unbatch an input with scalar components.")
-    if isinstance(spec, RaggedTensorSpec) and spec.ragged_rank:
-        rank = spec.ragged_rank - 1
-        return RaggedTensorSpec(spec.shape[1:], spec.dtype, rank, spec.row_splits_dtype)
-    return structure.with_shape(spec, spec.shape[1:])
+def static_length(length: Any, drop_remainder: bool) -> int | None:
+    return length if drop_remainder and isinstance(length, int) and length > 0 else None
 
 
 def _dense(column: Column) -> Array:
@@ -136,6 +126,8 @@ class Batch(Step):
                 yield error
 
     def _batch(self, pieces: list[Block], leaves: list[Any]) -> Block:
+        if batch := blocks.uncut_batch(pieces):
+            return batch
         columns = blocks.join(pieces).columns
         row: list[Array] = []
         for spec, (_, span) in leaves:
@@ -157,182 +149,3 @@ class Batch(Step):
         if share.run or self.drop_remainder or self.size() >= 0:  # Keep the number of batches.
             share = share._replace(run=(share.run or 1) * self.length)
         return self.split_source(share)
-
-
-@dataclass(eq=False)
-class PaddedBatch(Batch):
-    shapes: list[Any]
-    """For each part, its sizes, with -1 for the batch's largest."""
-    paddings: list[Any]
-
-    def _errors_count(self) -> bool:
-        return False
-
-    def _batch(self, pieces: list[Block], leaves: list[Any]) -> Block:
-        columns = blocks.join(pieces).columns
-        return blocks.of_row(list(map(_padded, columns, self.shapes, self.paddings)), fresh=True)
-
-
-def _padded(column: Column, wanted: Array, padding: Array) -> Array:
-    shapes = [array.shape for array in column] if isinstance(column, list) else [column.shape[1:]]
-    if set(map(len, shapes)) != {len(wanted)}:
-        raise invalid(f"All elements in a batch must have the rank of {wanted.tolist()}.")
-    found = np.array(shapes, np.int64)
-    largest = found.max(axis=0)
-    sizes = np.where(wanted < 0, largest, wanted)
-    if (largest > sizes).any():
-        message = (
-            f"Cannot pad elements of up to {largest.tolist()} to the smaller {sizes.tolist()}."
-        )
-        raise errors.DataLossError(None, None, message)
-    shape, width = [len(column), *sizes.tolist()], padding.itemsize
-    if math.prod(shape) * width > limits.get().fill_bytes:
-        try:
-            limits._check_fill("Padding the batch", shape, sum(a.nbytes for a in column), width)
-        except ValueError as error:
-            raise invalid(str(error)) from None
-    batch = np.empty(shape, padding.dtype)
-    batch[...] = padding
-    if not isinstance(column, list):
-        batch[tuple(map(slice, column.shape))] = column
-    elif len(sizes) == 1:
-        batch[np.arange(sizes[0]) < found] = np.concatenate(column)
-    else:
-        for index, array in enumerate(column):
-            corner: tuple[Any, ...] = (index, *map(slice, array.shape), ...)
-            batch[corner] = array
-    return batch
-
-
-def _padded_shape(spec: TypeSpec, given: Any) -> tuple[TensorShape, Any]:
-    """The static shape that a part is padded to, and its sizes."""
-    if isinstance(given, int | np.integer):
-        given = [given]
-    if isinstance(given, list | tuple) and any(isinstance(size, Tensor) for size in given):
-        given = convert_to_tensor([-1 if size is None else size for size in given], None, "int64")
-    if isinstance(given, Tensor):
-        shape, sizes = value_as_shape(given), array_of(given)
-    else:
-        if given is None or not TensorShape(given if isinstance(given, TensorShape) else []):
-            raise ValueError(f"You must provide `padded_shapes`: the rank of {spec} is unknown.")
-        sizes = np.array([-1 if size is None else int(size) for size in given], np.int64)
-        shape = TensorShape([None if size < 0 else size for size in sizes.tolist()])
-    if (
-        shape
-        and spec.shape
-        and not (
-            len(shape) == len(spec.shape)
-            and all(
-                None in pair or pair[0] >= pair[1] for pair in zip(shape, spec.shape, strict=True)
-            )
-        )
-    ):
-        raise ValueError(f"The padded shape {shape} is not compatible with the shape {spec.shape}.")
-    return shape, sizes
-
-
-def _padding(spec: TypeSpec, given: Any) -> Any:
-    if given is None:
-        return arrays.zeros((), spec.dtype)
-    tensor = convert_to_tensor(given, dtype_hint=spec.dtype)
-    if tensor.shape.rank:
-        raise ValueError(f"A padding value must be a scalar, but has the shape {tensor.shape}.")
-    if tensor.dtype is not spec.dtype:
-        raise TypeError(f"A padding value is {tensor.dtype.name}, but pads {spec.dtype.name}.")
-    return array_of(tensor)
-
-
-def padded_batch(source: Node, length: Any, shapes: Any, values: Any, drop: bool) -> Node:
-    specs = nest.flatten(source.spec)
-    for spec in specs:
-        if not isinstance(spec, TensorSpec):
-            raise TypeError(
-                f"padded_batch takes dense tensors, not {spec}. Use batch, or make them dense."
-            )
-    given = (
-        [s.shape for s in specs] if shapes is None else structure.leaves_like(source.spec, shapes)
-    )
-    static, sizes = zip(*map(_padded_shape, specs, given), strict=True)
-    values = (
-        structure.leaves_like(source.spec, values)
-        if nest.is_nested(values)
-        else [values] * len(specs)
-    )
-    first = TensorShape([static_length(length, drop)])
-    leaves = [
-        TensorSpec(first.concatenate(s), spec.dtype) for s, spec in zip(static, specs, strict=True)
-    ]
-    spec = nest.pack_sequence_as(source.spec, leaves)
-    return PaddedBatch(spec, source, length, drop, list(sizes), list(map(_padding, specs, values)))
-
-
-def static_length(length: Any, drop_remainder: bool) -> int | None:
-    return length if drop_remainder and isinstance(length, int) and length > 0 else None
-
-
-def _unbatch_sparse(indices: Array, values: Array, shape: Array) -> list[Column]:
-    order = np.argsort(indices[:, 0], kind="stable")
-    bounds = np.searchsorted(indices[order, 0], np.arange(shape[0] + 1))
-    shapes = np.broadcast_to(shape[1:], (shape[0], len(shape) - 1))
-    return [split_rows(indices[order, 1:], bounds), split_rows(values[order], bounds), shapes]
-
-
-def _unbatch_ragged(values: Array, bounds: Array, *levels: Array) -> list[Column]:
-    columns: list[Column] = []
-    for splits in levels:
-        spans = zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)
-        columns.append([splits[start : stop + 1] - splits[start] for start, stop in spans])
-        bounds = splits[bounds]
-    return [split_rows(values, bounds), *columns]
-
-
-def _unbatched(leaves: Sequence[tuple[TypeSpec, slice]], row: Row) -> Block | errors.OpError:
-    columns: list[Column] = []
-    for spec, span in leaves:
-        if isinstance(spec, SparseTensorSpec):
-            columns += _unbatch_sparse(*row[span])
-        elif isinstance(spec, RaggedTensorSpec) and spec.ragged_rank:
-            columns += _unbatch_ragged(*row[span])
-        elif any(not array.ndim for array in row[span]):
-            return invalid("Cannot unbatch a scalar.")
-        else:
-            columns += row[span]
-    lengths = sorted(set(map(len, columns)))
-    if len(lengths) > 1:
-        return invalid(f"All components must have the same first dimension, but have {lengths}.")
-    return Block(lengths[0], columns)
-
-
-@dataclass(eq=False)
-class Unbatch(Separable):
-    def stream(self, run: Run) -> Stream:
-        leaves = structure.by_leaf(self.source.spec)
-        for row in blocks.rows_of(self.source.stream(run)):
-            item = row if isinstance(row, errors.OpError) else _unbatched(leaves, row)
-            if isinstance(item, errors.OpError):
-                yield item
-                continue
-            fitting = item.count * blocks.BLOCK_BYTES // (sum(map(blocks.weight, item.columns)) + 1)
-            length = min(max(fitting, 1), blocks.MOST_ELEMENTS)
-            for start in range(0, item.count, length):
-                yield item.cut(start, start + length)
-
-    def size(self) -> int:
-        size = self.source.size()
-        lengths = {leaf.shape[0] for leaf in nest.flatten(self.source.spec)} - {None}
-        if not lengths:
-            return UNKNOWN
-        return size if size < 0 else size * int(lengths.pop())
-
-    def split(self, share: Share) -> Node:
-        if 0 <= self.source.size() < share.workers:  # Too few to go round.
-            return Node.split(self, share)
-        return super().split(share)
-
-
-def unbatch(source: Node) -> Node:
-    spec = nest.map_structure(unbatched_spec, source.spec)
-    lengths = {leaf.shape[0] for leaf in nest.flatten(source.spec)} - {None}
-    if len(lengths) > 1:
-        raise ValueError(f"The first dimensions must be equal, but are {sorted(lengths)}.")
-    return Unbatch(spec, source)

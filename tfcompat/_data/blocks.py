@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tfcompat._values.uncut import Uncut
 from tfcompat.errors import OpError
 from tfcompat.plugin import Array
 
@@ -50,6 +51,32 @@ class Block:
         return zip(*map(items, self.columns), strict=True)
 
 
+class UncutBlock(Block):
+    """Strings, or one batch of them, that are cut out of their buffers when a step needs them."""
+
+    __slots__ = ("_columns", "is_batch", "strings")
+
+    def __init__(self, strings: Uncut, is_batch: bool = False) -> None:
+        self.count, self.fresh = 1 if is_batch else strings.size, True
+        self.strings, self.is_batch = strings, is_batch
+        self._columns: Sequence[Column] = ()
+
+    @property
+    def columns(self) -> Sequence[Column]:  # type: ignore[override]
+        if not self._columns:
+            self._columns = [[self.strings.cut()] if self.is_batch else self.strings.cut()]
+        return self._columns
+
+    def cut(self, start: int, stop: int | None = None, step: int = 1) -> Block:
+        if self.is_batch or self._columns:
+            return super().cut(start, stop, step)
+        ((data, bounds),) = self.strings.spans
+        bounds = bounds[start:stop:step]
+        part = Uncut([(data, bounds)], len(bounds))
+        # A few strings from all over a buffer must not keep the rest of it alive.
+        return UncutBlock(part) if step == 1 else Block(part.size, [part.cut()], fresh=True)
+
+
 Stream: TypeAlias = Iterator[Block | OpError]
 
 
@@ -61,7 +88,9 @@ def of_rows(rows: Sequence[Row]) -> Block:
     return Block(len(rows), [list(column) for column in zip(*rows, strict=True)])
 
 
-def of_strings(strings: list[bytes]) -> Block:
+def of_strings(strings: Uncut | list[bytes]) -> Block:
+    if isinstance(strings, Uncut):
+        return UncutBlock(strings)
     return Block(len(strings), [np.fromiter(strings, object, len(strings))], fresh=True)
 
 
@@ -101,6 +130,15 @@ def join(blocks: Sequence[Block]) -> Block:
         return blocks[0]
     columns = zip(*[block.columns for block in blocks], strict=True)
     return Block(sum(block.count for block in blocks), list(map(join_columns, columns)))
+
+
+def uncut_batch(pieces: Sequence[Block]) -> Block | None:
+    """One batch of all their elements, if these are all uncut strings."""
+    parts = [p.strings for p in pieces if isinstance(p, UncutBlock) and not p.is_batch]
+    if len(parts) < len(pieces):
+        return None
+    spans = [span for part in parts for span in part.spans]
+    return UncutBlock(Uncut(spans, sum(map(len, parts))), is_batch=True)
 
 
 def size_of(array: Array) -> int:

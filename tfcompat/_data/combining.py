@@ -61,11 +61,6 @@ class Concatenate(Node):
         return dataclasses.replace(self, sources=[source.split(share) for source in self.sources])
 
 
-def concatenated(node: Node) -> list[Node]:
-    """The parts of a node, so that a long chain of `concatenate` calls does not nest."""
-    return node.sources if isinstance(node, Concatenate) else [node]
-
-
 @dataclass(eq=False)
 class Choose(Step):
     """`source` gives the index of the dataset that each element comes from."""

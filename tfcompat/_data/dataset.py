@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 import functools
 import sys
 from collections.abc import Callable, Sequence
@@ -12,17 +11,18 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._data import (
-    batching,
     combining,
     folding,
     iterators,
     loader,
+    padding,
     recipes,
     shuffling,
     sources,
     structure,
     tracing,
     transforms,
+    unbatching,
 )
 from tfcompat._data.nodes import (
     AUTOTUNE,
@@ -95,10 +95,8 @@ class Dataset(CompositeTensor):
     def from_tensor_slices(tensors: Any, name: str | None = None) -> Dataset:
         """A dataset of the slices of a nest of tensors along their first dimension."""
         if isinstance(tensors, list) and tensors and all(isinstance(t, Dataset) for t in tensors):
-            return functools.reduce(
-                Dataset.concatenate, builtins.map(Dataset.from_tensors, tensors)
-            )
-        return Dataset(batching.unbatch(recipes.single(tensors)))
+            return Dataset(recipes.chain([recipes.single(dataset) for dataset in tensors]))
+        return Dataset(unbatching.unbatch(recipes.single(tensors)))
 
     @staticmethod
     def from_generator(
@@ -281,12 +279,12 @@ class Dataset(CompositeTensor):
     ) -> Dataset:
         """Like `batch`, padding to `padded_shapes`, where None stands for the batch's largest."""
         length, drop = integer(batch_size, "batch_size"), bool(drop_remainder)
-        node = batching.padded_batch(self._node, length, padded_shapes, padding_values, drop)
+        node = padding.padded_batch(self._node, length, padded_shapes, padding_values, drop)
         return Dataset(node, self)
 
     def unbatch(self, name: str | None = None) -> Dataset:
         """Split each element along its first dimension."""
-        return Dataset(batching.unbatch(self._node), self)
+        return Dataset(unbatching.unbatch(self._node), self)
 
     def rebatch(
         self, batch_size: Any, drop_remainder: bool = False, name: str | None = None
@@ -384,9 +382,7 @@ class Dataset(CompositeTensor):
 
     def concatenate(self, dataset: Dataset, name: str | None = None) -> Dataset:
         """These elements, and then those of `dataset`."""
-        pair = [self._node, _checked(dataset)._node]
-        flat = [each for node in pair for each in combining.concatenated(node)]
-        return Dataset(combining.Concatenate(recipes.common_spec(pair), flat), self, dataset)
+        return Dataset(recipes.chain([self._node, _checked(dataset)._node]), self, dataset)
 
     def unique(self, name: str | None = None) -> Dataset:
         """Drop the elements that have come before. It remembers all that it has seen."""

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcompat._data import transforms
+from tfcompat._data import recipes, structure, transforms
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import integer
 from tfcompat._graph.context import executing_eagerly
-from tfcompat._values.specs import TensorSpec
 
 Transformation = Callable[[Dataset], Dataset]
 
@@ -69,7 +67,7 @@ def from_list(elements: list[Any], name: str | None = None) -> Dataset:
     """A dataset of these elements, whose shapes may differ."""
     if not isinstance(elements, list) or not elements:
         raise ValueError("`elements` must be a list that is not empty.")
-    return functools.reduce(Dataset.concatenate, map(Dataset.from_tensors, elements))
+    return Dataset(recipes.chain(list(map(recipes.single, elements))))
 
 
 def assert_cardinality(expected_cardinality: Any) -> Transformation:
@@ -128,9 +126,7 @@ class TFRecordWriter:
         if not executing_eagerly():
             raise NotImplementedError("tfcompat writes a dataset eagerly, not in a graph.")
         spec = getattr(dataset, "element_spec", dataset)
-        if not isinstance(spec, TensorSpec) or not TensorSpec([], "string").is_compatible_with(
-            spec
-        ):
+        if not structure.is_scalar(spec, "string"):
             raise TypeError(f"Expected a dataset of scalar strings, but got {spec!r}.")
         with writer.TFRecordWriter(self._filename, self._compression_type) as file:
             for record in dataset.as_numpy_iterator():

@@ -79,6 +79,12 @@ def common_spec(nodes: Sequence[Node]) -> Any:
     return spec
 
 
+def chain(nodes: Sequence[Node]) -> Node:
+    """One node after another. A long chain of `concatenate` calls does not nest."""
+    parts = (node.sources if isinstance(node, combining.Concatenate) else [node] for node in nodes)
+    return combining.Concatenate(common_spec(nodes), [each for part in parts for each in part])
+
+
 def interleave(datasets: Node, cycle: Any, block: Any, calls: Any) -> Node:
     if not isinstance(datasets.spec, structure.DatasetSpec):
         raise TypeError(f"`map_func` must return a tf.data.Dataset, not {datasets.spec}.")

@@ -1,0 +1,97 @@
+"""The step that takes batches apart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tfcompat import errors
+from tfcompat._data import blocks, structure
+from tfcompat._data.blocks import Block, Column, Row, Stream
+from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share
+from tfcompat._graph.apply import invalid
+from tfcompat._ops.ragged import RaggedTensorSpec
+from tfcompat._ops.ragged_value import split_rows
+from tfcompat._ops.sparse import SparseTensorSpec
+from tfcompat._values import nest
+from tfcompat._values.specs import TypeSpec
+from tfcompat.plugin import Array
+
+
+def unbatched_spec(spec: TypeSpec) -> TypeSpec:
+    if spec.shape.rank == 0:
+        raise ValueError("Cannot unbatch an input with scalar components.")
+    if isinstance(spec, RaggedTensorSpec) and spec.ragged_rank:
+        rank = spec.ragged_rank - 1
+        return RaggedTensorSpec(spec.shape[1:], spec.dtype, rank, spec.row_splits_dtype)
+    return structure.with_shape(spec, spec.shape[1:])
+
+
+def _unbatch_sparse(indices: Array, values: Array, shape: Array) -> list[Column]:
+    order = np.argsort(indices[:, 0], kind="stable")
+    bounds = np.searchsorted(indices[order, 0], np.arange(shape[0] + 1))
+    shapes = np.broadcast_to(shape[1:], (shape[0], len(shape) - 1))
+    return [split_rows(indices[order, 1:], bounds), split_rows(values[order], bounds), shapes]
+
+
+def _unbatch_ragged(values: Array, bounds: Array, *levels: Array) -> list[Column]:
+    columns: list[Column] = []
+    for splits in levels:
+        spans = zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True)
+        columns.append([splits[start : stop + 1] - splits[start] for start, stop in spans])
+        bounds = splits[bounds]
+    return [split_rows(values, bounds), *columns]
+
+
+def _unbatched(leaves: Sequence[tuple[TypeSpec, slice]], row: Row) -> Block | errors.OpError:
+    columns: list[Column] = []
+    for spec, span in leaves:
+        if isinstance(spec, SparseTensorSpec):
+            columns += _unbatch_sparse(*row[span])
+        elif isinstance(spec, RaggedTensorSpec) and spec.ragged_rank:
+            columns += _unbatch_ragged(*row[span])
+        elif any(not array.ndim for array in row[span]):
+            return invalid("Cannot unbatch a scalar.")
+        else:
+            columns += row[span]
+    lengths = sorted(set(map(len, columns)))
+    if len(lengths) > 1:
+        return invalid(f"All components must have the same first dimension, but have {lengths}.")
+    return Block(lengths[0], columns)
+
+
+@dataclass(eq=False)
+class Unbatch(Separable):
+    def stream(self, run: Run) -> Stream:
+        leaves = structure.by_leaf(self.source.spec)
+        for row in blocks.rows_of(self.source.stream(run)):
+            item = row if isinstance(row, errors.OpError) else _unbatched(leaves, row)
+            if isinstance(item, errors.OpError):
+                yield item
+                continue
+            fitting = item.count * blocks.BLOCK_BYTES // (sum(map(blocks.weight, item.columns)) + 1)
+            length = min(max(fitting, 1), blocks.MOST_ELEMENTS)
+            for start in range(0, item.count, length):
+                yield item.cut(start, start + length)
+
+    def size(self) -> int:
+        size = self.source.size()
+        lengths = {leaf.shape[0] for leaf in nest.flatten(self.source.spec)} - {None}
+        if not lengths:
+            return UNKNOWN
+        return size if size < 0 else size * int(lengths.pop())
+
+    def split(self, share: Share) -> Node:
+        if 0 <= self.source.size() < share.workers:  # Too few to go round.
+            return Node.split(self, share)
+        return super().split(share)
+
+
+def unbatch(source: Node) -> Node:
+    spec = nest.map_structure(unbatched_spec, source.spec)
+    lengths = {leaf.shape[0] for leaf in nest.flatten(source.spec)} - {None}
+    if len(lengths) > 1:
+        raise ValueError(f"The first dimensions must be equal, but are {sorted(lengths)}.")
+    return Unbatch(spec, source)
