@@ -1,6 +1,7 @@
 """Writing and reading TFRecord files, sound and damaged."""
 
 import gzip
+import itertools
 import os
 import random
 import subprocess
@@ -38,7 +39,9 @@ def framed(records):
 
 
 def read(path, kind="", buffer_size=None):
-    return [record for chunk in read_chunks(path, kind, buffer_size) for record in chunk]
+    if buffer_size:
+        return list(tf.data.TFRecordDataset(path, kind, buffer_size).as_numpy_iterator())
+    return [record for chunk in read_chunks(path, kind) for record in chunk]
 
 
 def read_to_error(path, kind=""):
@@ -123,6 +126,46 @@ def test_a_forgotten_writer_loses_nothing(path):
     code = "import sys, tfcompat as tf; w = tf.io.TFRecordWriter(sys.argv[1]); w.write(b'at exit')"
     subprocess.run([sys.executable, "-c", code, path], check=True)
     assert read(path) == [b"at exit"]
+
+
+def test_a_write_method_keeps_its_file_open(path):
+    add = tf.io.TFRecordWriter(path).write
+    add(b"one")
+    add(record=b"two")
+    for arguments, keywords in ((), {}), ((b"a", b"b"), {}), ((), {"data": b"a"}):
+        with pytest.raises(TypeError):
+            add(*arguments, **keywords)
+    del add
+    assert read(path) == [b"one", b"two"]
+
+
+def test_a_subclass_may_override_write(path):
+    class Shouting(tf.io.TFRecordWriter):
+        def write(self, record):
+            super().write(record.upper())
+
+    with Shouting(path) as writer:
+        for record in b"one", b"two", "three":
+            writer.write(record)
+    assert read(path) == [b"ONE", b"TWO", b"THREE"]
+
+
+def test_closing_under_a_writing_thread_loses_no_accepted_record(path):
+    writer, accepted, started = tf.io.TFRecordWriter(path), [], threading.Event()
+
+    def keep_writing():
+        with pytest.raises(tf.errors.FailedPreconditionError):
+            for number in itertools.count():
+                writer.write(record := b"%d" % number)
+                accepted.append(record)
+                started.set()
+
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(keep_writing)
+        started.wait()
+        writer.close()
+        writing.result()
+    assert read(path) == accepted
 
 
 def test_threads_share_a_writer(path):

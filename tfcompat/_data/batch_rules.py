@@ -17,6 +17,7 @@ from tfcompat._graph import registry
 from tfcompat._graph.operation import Operation
 from tfcompat._ops.ragged_value import split_rows
 from tfcompat._values import codec, dtypes
+from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
 
@@ -60,7 +61,7 @@ def rule_for(op: Operation) -> Rule | None:
 
 def _shared(first: Any, others: Sequence[Any]) -> list[Array] | None:
     """The arrays of `others`, if only `first` varies and it is stacked."""
-    if isinstance(first, np.ndarray) and all(isinstance(other, Same) for other in others):
+    if isinstance(first, np.ndarray | Uncut) and all(isinstance(each, Same) for each in others):
         return [other.array for other in others]
     return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,6 +16,7 @@ from tfcompat._data.nodes import Node, Run
 from tfcompat._files import system
 from tfcompat._graph.apply import invalid
 from tfcompat._records import compression, reader
+from tfcompat._values.uncut import Uncut
 
 _PIECE_BYTES = 256 << 10
 
@@ -50,8 +52,10 @@ class Records(NamedTuple):
     compression_type: str
     buffer_size: int | None
 
-    def __call__(self, path: str) -> Iterator[list[bytes]]:
-        return reader.read_chunks(path, self.compression_type, self.buffer_size)
+    def __call__(self, path: str) -> Iterator[Uncut | list[bytes]]:
+        with contextlib.closing(reader.RecordReader(path, *self)) as file:
+            while records := file.read_uncut():
+                yield records
 
 
 class Lines(NamedTuple):
@@ -105,7 +109,7 @@ class File(Node):
     """The strings in one file. An error ends it."""
 
     path: Any
-    read: Callable[[str], Iterator[list[bytes]]]
+    read: Callable[[str], Iterator[Uncut | list[bytes]]]
 
     def stream(self, run: Run) -> Stream:
         try:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tfcompat._data import blocks, structure, threads
-from tfcompat._data.blocks import Block, Cursor, Row, Stream
+from tfcompat._data.blocks import Block, Cursor, Row, Stream, UncutBlock
 from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, Run, cores
 from tfcompat._data.vectorized import BlockPlan, TooLarge
 from tfcompat._graph.apply import invalid
@@ -48,6 +48,13 @@ def _are_separate(row: Row) -> bool:
     return len(owners) == len(row) and all(array.flags.carray for array in row)
 
 
+def _goes_only_to_parser(tensor: Any, outputs: Sequence[Any]) -> bool:
+    readers = tensor.consumers()
+    others = [*outputs, *(each for op in readers for each in op.inputs[1:])]
+    parsed = all(op.type == "ParseExampleV2" for op in readers)
+    return parsed and not any(each is tensor for each in others)
+
+
 class Function(Deferred):
     """A function from elements to elements of `spec`."""
 
@@ -58,6 +65,8 @@ class Function(Deferred):
     """Whether its calls must follow one another."""
     only_parses = False
     """Whether its results come straight from the parser, which keeps no hold on them."""
+    takes_uncut = False
+    """Whether only the parser sees its argument."""
 
     @property
     def captures(self) -> list[SymbolicTensor]:
@@ -98,7 +107,10 @@ class Function(Deferred):
         if isinstance(piece, OpError):
             return [piece]
         try:
-            row = call(*[c[0] if isinstance(c, list) else c[0, ...] for c in piece.columns])
+            if self.takes_uncut and isinstance(piece, UncutBlock) and piece.is_batch:
+                row = call(piece.strings)
+            else:
+                row = call(*[c[0] if isinstance(c, list) else c[0, ...] for c in piece.columns])
             return [(piece, blocks.of_row(row, self.only_parses and _are_separate(row)))]
         except OpError as error:
             return [error]
@@ -122,6 +134,7 @@ class Traced(Function):
         self.only_parses = not lasting and all(
             each.graph is graph and each.op.type == "ParseExampleV2" for each in self._outputs
         )
+        self.takes_uncut = len(feeds) == 1 and _goes_only_to_parser(feeds[0], self._outputs)
         self.orderly = any(
             op._attrs.get("seed") or op._attrs.get("seed2") or op.type.startswith("Assign")
             for op in lasting
@@ -158,8 +171,10 @@ class Traced(Function):
         if "block plan" not in self._shared:
             self._shared["block plan"] = BlockPlan(self._feeds, self._outputs, self._effects)
         start = time.perf_counter()
+        uncut = self.takes_uncut and isinstance(piece, UncutBlock) and [piece.strings]
         try:
-            results, largest = self._shared["block plan"](piece, self._captured)
+            plan = self._shared["block plan"]
+            results, largest = plan(uncut or piece.columns, piece.count, self._captured)
         except (OpError, TooLarge):
             results = None
         if results is None:  # Halving finds the elements that fail, and their own errors.

@@ -128,7 +128,8 @@ class Take(Step):
     def stream(self, run: Run) -> Stream:
         cursor, left = Cursor(self.source.stream(run)), self.count
         while left and (item := cursor.take(left if left > 0 else sys.maxsize)):
-            left -= item.count if isinstance(item, Block) else 0
+            if isinstance(item, Block) and not (left := left - item.count):
+                item = item.pick(np.arange(item.count))  # A view would keep the rest alive.
             yield item
 
     def size(self) -> int:

@@ -15,6 +15,7 @@ from tfcompat._graph import executor, registry
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
 from tfcompat._values import arrays
+from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
 _MOST_BYTES = 64 << 20
@@ -26,6 +27,7 @@ class TooLarge(Exception):
 
 def _each(call: Call, inputs: Sequence[Any]) -> list[Any]:
     """Run an op once for each element."""
+    inputs = [each.cut() if isinstance(each, Uncut) else each for each in inputs]
     columns = [
         itertools.repeat(each.array, call.length) if isinstance(each, Same) else blocks.items(each)
         for each in inputs
@@ -60,10 +62,12 @@ class BlockPlan:
                 keys = list(map(id, op.inputs)), list(map(id, op.outputs))
                 self._steps.append((op, run, batch_rules.rule_for(op), *keys))
 
-    def __call__(self, block: Block, captured: Sequence[Array]) -> tuple[Block, int]:
+    def __call__(
+        self, columns: Sequence[Column | Uncut], count: int, captured: Sequence[Array]
+    ) -> tuple[Block, int]:
         """The results, and the bytes of the largest value on the way to them."""
         values = self._constants.copy()
-        values.update(zip(self._feeds, [*block.columns, *map(Same, captured)], strict=True))
+        values.update(zip(self._feeds, [*columns, *map(Same, captured)], strict=True))
         largest = 0
         with np.errstate(all="ignore"):
             for op, run, rule, sources, targets in self._steps:
@@ -71,7 +75,7 @@ class BlockPlan:
                 if all(type(each) is Same for each in inputs):
                     outputs: Any = list(map(Same, run(*[each.array for each in inputs])))
                 else:
-                    call, outputs = Call(op, run, block.count), None
+                    call, outputs = Call(op, run, count), None
                     if rule:
                         inputs = [
                             i if type(i) in (Same, Counting) else blocks.tidy(i) for i in inputs
@@ -82,9 +86,7 @@ class BlockPlan:
                     weights = [blocks.weight(each) for each in outputs if type(each) is not Same]
                     largest = max([largest, *weights])
                 values.update(zip(targets, outputs, strict=True))
-        return Block(
-            block.count, [_column(values[key], block.count) for key in self._outputs]
-        ), largest
+        return Block(count, [_column(values[key], count) for key in self._outputs]), largest
 
 
 def _column(value: Same | Column, length: int) -> Column:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from tfcompat import errors, limits
 from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType
+from tfcompat._values.uncut import Uncut
 from tfcompat.backends._selection import kernels
 from tfcompat.plugin import MISSING, NO_KIND, Array, Rejected
 
@@ -37,8 +38,8 @@ class Feature(NamedTuple):
 class Batch:
     """The records of one call, with the names that its errors give them."""
 
-    def __init__(self, serialized: Array, names: Array) -> None:
-        if serialized.ndim > 1:
+    def __init__(self, serialized: Array | Uncut, names: Array) -> None:
+        if not isinstance(serialized, Uncut) and serialized.ndim > 1:
             raise ValueError(
                 f"Expected serialized to be a scalar or vector, got shape: {list(serialized.shape)}"
             )
@@ -47,8 +48,13 @@ class Batch:
                 f"Expected as many names as records, got {names.size} and {serialized.size}"
             )
         self.is_single = not serialized.ndim
-        self.records: list[bytes] = [serialized.item()] if self.is_single else serialized.tolist()
-        self._names = names
+        self._serialized, self._names = serialized, names
+
+    def _records(self) -> list[bytes]:
+        strings = self._serialized
+        strings = strings.cut() if isinstance(strings, Uncut) else strings
+        records: list[bytes] = [strings.item()] if self.is_single else strings.tolist()
+        return records
 
     def error(self, index: Any, before: str, after: str) -> errors.OpError:
         """An error whose message names one record, between `before` and `after`."""
@@ -57,10 +63,15 @@ class Batch:
             record += f" ({self._names.flat[index].decode(errors='backslashreplace')})"
         return errors.InvalidArgumentError(None, None, f"{before} {record}{after}")
 
-    def read(self, kernel: Callable[..., Any], plan: Plan) -> list[Any]:
-        """The column of each of the plan's features."""
+    def read(self, plan: Plan, lists: bool = False) -> list[Any]:
+        """The column of each of the plan's features, or feature lists."""
         try:
-            columns = kernel(self.records, plan.keys)
+            if lists:
+                columns = kernels().parse_feature_lists(self._records(), plan.keys)
+            elif isinstance(self._serialized, Uncut):
+                columns = kernels().parse_example_spans(self._serialized.spans, plan.keys)
+            else:
+                columns = kernels().parse_examples(self._records(), plan.keys)
         except Rejected as rejected:
             index, *facts = rejected.facts
             if rejected.reason == "kind":
@@ -71,7 +82,7 @@ class Batch:
                     f"{feature.dtype.name}, but",
                     f" holds {_LISTS[facts[1]]}.",
                 ) from None
-            start = self.records[index][:32]
+            start = self._records()[index][:32]
             raise self.error(
                 index,
                 "Could not parse example input:",

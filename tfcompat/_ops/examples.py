@@ -11,7 +11,7 @@ from tfcompat._ops.columns import Batch, Feature, Plan
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import Tensor
-from tfcompat.backends._selection import kernels
+from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
 Types: TypeAlias = Sequence[DType]
@@ -65,7 +65,7 @@ def _features(
     batch: Batch, plan: Plan, defaults: list[Array], split_types: Types, lenient: bool
 ) -> tuple[list[Array], ...]:
     """The six lists that ParseExampleV2 returns."""
-    found = batch.read(kernels().parse_examples, plan)
+    found = batch.read(plan)
     ragged_start = len(found) - len(split_types)
     dense_start = ragged_start - len(defaults)
     sparse = [columns.sparse(batch, column) for column in found[:dense_start]]
@@ -131,7 +131,7 @@ def _example_shapes(
 
 @define("ParseExampleV2", shape=_example_shapes)
 def parse_example(
-    serialized: Array,
+    serialized: Array | Uncut,
     names: Array,
     sparse_keys: Array,
     dense_keys: Array,
@@ -211,7 +211,7 @@ def parse_sequence_example(
     )
     if missing_assumed_empty.size != dense_keys.size:
         raise ValueError("Expected one feature_list_dense_missing_assumed_empty for each dense key")
-    found = batch.read(kernels().parse_feature_lists, plan)
+    found = batch.read(plan, lists=True)
     sparse = [columns.sparse_list(batch, column) for column in found[: sparse_keys.size]]
     dense = [
         columns.dense_list(batch, plan.features[index], found[index], optional)

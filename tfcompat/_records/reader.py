@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import io
 import itertools
 import os
 import stat
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, cast
 
 from tfcompat import errors, limits
 from tfcompat._files import system
 from tfcompat._records import compression, framing
 from tfcompat._records.framing import FOOTER_BYTES, HEADER_BYTES
+from tfcompat._values.uncut import Uncut
 from tfcompat.backends._selection import kernels
+from tfcompat.plugin import Limits
 
 # Enough records to spread the cost of a call over, yet few enough to stay in the CPU's cache.
 _BUFFER_BYTES = 960 << 10
@@ -24,6 +27,13 @@ _BUFFER_BYTES = 960 << 10
 _LARGE_BYTES = 32 << 10
 # How much of such records to read at once: enough to share among threads.
 _RUN_BYTES = 4 << 20
+
+_Splitter = Callable[[bytes, Limits], tuple[Uncut | list[bytes], int]]
+
+
+def _find_records(data: bytes, bounds: Limits) -> tuple[Uncut, int]:
+    found, used = kernels().find_records(data, bounds)
+    return Uncut([(data, found)], len(found)), used
 
 
 def _compression_name(compression_type: Any, path: str) -> str:
@@ -64,8 +74,15 @@ class RecordReader:
 
     def read(self) -> list[bytes]:
         """Return the next records; none only at the end of the file."""
+        return cast(list[bytes], self._read(kernels().split_records))
+
+    def read_uncut(self) -> Uncut | list[bytes]:
+        """The same, but short records may stay in the buffer that they were read into."""
+        return self._read(_find_records if kernels().takes_spans else kernels().split_records)
+
+    def _read(self, split: _Splitter) -> Uncut | list[bytes]:
         try:
-            return self._read_records()
+            return self._read_records(split)
         except OSError as error:
             raise system.translate(error, self.path) from error
         except zlib.error as error:
@@ -80,12 +97,13 @@ class RecordReader:
     def _read_bytes(self, size: int) -> bytes:
         return self._inflater.read(size) if self._inflater else self._read_file(size)
 
-    def _read_records(self) -> list[bytes]:
+    def _read_records(self, split: _Splitter) -> Uncut | list[bytes]:
         while True:
-            records, used = kernels().split_records(self._pending, limits._current)
-            if records:
-                self._pending = self._pending[used:]
-                break
+            if len(self._pending) > HEADER_BYTES:
+                records, used = split(self._pending, limits._current)
+                if used:
+                    self._pending = self._pending[used:]
+                    break
             length = self._next_length()
             if length is None or length < _LARGE_BYTES:
                 if self._refill(length):
@@ -102,7 +120,7 @@ class RecordReader:
             self._gather(length)
         self._number += len(records)
         self._offset += used
-        return cast(list[bytes], records)
+        return records
 
     def _refill(self, length: int | None) -> bool:
         """Add to the pending bytes. Return False at the end of the file, between two records."""
@@ -110,6 +128,8 @@ class RecordReader:
         if before and self._descriptor is not None:  # Reading them again beats joining buffers.
             self._file.seek(self._offset)
             self._pending = self._read_file(before + self._buffer_size)
+        elif not self._offset and self._descriptor is not None:  # The records may be long ones.
+            self._pending = self._read_file(HEADER_BYTES)
         else:
             self._pending += self._read_bytes(self._buffer_size)
         if len(self._pending) <= before and length is not None:
@@ -183,7 +203,7 @@ class RecordReader:
         else:
             return
         message = f"{self.path} ends {where}. It may be cut short.{self._hint()}"
-        warnings.warn(message, RuntimeWarning, stacklevel=4)
+        warnings.warn(message, RuntimeWarning, stacklevel=5)
 
 
 def _size(file: Any) -> int | None:
@@ -195,16 +215,11 @@ def _size(file: Any) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
-def read_chunks(
-    path: Any, compression_type: Any = "", buffer_size: int | None = None
-) -> Iterator[list[bytes]]:
+def read_chunks(path: Any, compression_type: Any = "") -> Iterator[list[bytes]]:
     """Yield the records of a file or URL, in non-empty lists. An error follows all before it."""
-    reader = RecordReader(path, compression_type, buffer_size)
-    try:
+    with contextlib.closing(RecordReader(path, compression_type)) as reader:
         while records := reader.read():
             yield records
-    finally:
-        reader.close()
 
 
 class tf_record_iterator:

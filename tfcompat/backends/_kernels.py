@@ -15,6 +15,11 @@ from tfcompat.plugin import Hooks, hookimpl
 
 Kernel = Callable[..., Any]
 
+_SPAN_FORMS = {
+    "tfcompat_split_records": "tfcompat_find_records",
+    "tfcompat_parse_examples": "tfcompat_parse_example_spans",
+}
+
 _threads = 0
 _in_use: dict[str, Plugin] = {}
 
@@ -102,6 +107,11 @@ class Kernels:
 
     def __init__(self, plugin: Plugin) -> None:
         self.plugin = _enlist(plugin)
+        # Spans must not lead records past a kernel that the backend does have.
+        self.takes_spans = all(
+            plain not in plugin.hooks or spanned in plugin.hooks
+            for plain, spanned in _SPAN_FORMS.items()
+        )
 
     def _resolve(self, hook: str) -> Kernel:
         if self.plugin.name == "numpy":
