@@ -17,7 +17,7 @@ from tfcompat._graph.importer import import_graph_def
 from tfcompat._graph.inference import get_static_value
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.scopes import control_dependencies, device, name_scope
-from tfcompat._ops.control import Assert, assert_equal, cond, group, no_op
+from tfcompat._ops.control import Assert, assert_equal, group, no_op
 from tfcompat._ops.creation import fill, ones, ones_like, range, zeros, zeros_like
 from tfcompat._ops.elementwise import (
     abs,
@@ -50,11 +50,11 @@ from tfcompat._ops.elementwise import (
 )
 from tfcompat._ops.elementwise import truediv as divide
 from tfcompat._ops.expansion import broadcast_to, one_hot, repeat, sequence_mask
+from tfcompat._ops.flow import cond, map_fn
 from tfcompat._ops.functions import function
 from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
 from tfcompat._ops.joining import (
     concat,
-    map_fn,
     pad,
     reverse,
     split,
@@ -90,6 +90,7 @@ from tfcompat._ops.shapes import (
     size,
     squeeze,
 )
+from tfcompat._ops.sorting import argsort, sort, unique
 from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
 from tfcompat._ops.strings import as_string
 from tfcompat._ops.variable_scopes import constant_initializer, ones_initializer, zeros_initializer
@@ -150,6 +151,7 @@ __all__ = [
     "add",
     "argmax",
     "argmin",
+    "argsort",
     "as_dtype",
     "as_string",
     "assert_equal",
@@ -250,6 +252,7 @@ __all__ = [
     "sign",
     "size",
     "slice",
+    "sort",
     "split",
     "sqrt",
     "square",
@@ -265,6 +268,7 @@ __all__ = [
     "uint16",
     "uint32",
     "uint64",
+    "unique",
     "unstack",
     "variant",
     "where",
@@ -298,6 +302,7 @@ if TYPE_CHECKING:
     from tfcompat import limits as limits
     from tfcompat import lite as lite
     from tfcompat import logging as logging
+    from tfcompat import lookup as lookup
     from tfcompat import math as math
     from tfcompat import nest as nest
     from tfcompat import python_io as python_io

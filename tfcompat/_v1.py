@@ -15,6 +15,7 @@ from tfcompat._graph.graph import (
 )
 from tfcompat._graph.session import InteractiveSession, Session
 from tfcompat._ops.codec import parse_tensor, serialize_tensor
+from tfcompat._ops.csv import decode_csv_v1 as decode_csv
 from tfcompat._ops.elementwise import (
     ceil,
     floordiv,
@@ -115,6 +116,7 @@ __all__ = [
     "assign_sub",
     "ceil",
     "decode_base64",
+    "decode_csv",
     "decode_raw",
     "dimension_value",
     "disable_eager_execution",

@@ -50,6 +50,7 @@ from tfcompat._ops.reductions import (
     reduce_prod,
     reduce_sum,
 )
+from tfcompat._ops.sorting import top_k
 
 __all__ = [
     "abs",
@@ -96,6 +97,7 @@ __all__ = [
     "sqrt",
     "square",
     "subtract",
+    "top_k",
     "truediv",
 ]
 

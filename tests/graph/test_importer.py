@@ -37,7 +37,7 @@ def load(text, **options):
 
 
 def test_an_op_that_cannot_run_has_its_dtypes_and_recorded_shapes():
-    text = f"""{X} node {{ name: 'u' op: 'Unique' input: 'x' {FLOAT}
+    text = f"""{X} node {{ name: 'u' op: 'UniqueWithCounts' input: 'x' {FLOAT}
       attr {{ key: '_output_shapes' value {{ list {{ shape {{ dim {{ size: -1 }} }} }} }} }} }}
       node {{ name: 's' op: 'Softmax' input: 'x' {FLOAT} }}"""
     values, index, scores = load(text, return_elements=["u:0", "u:1", "s:0"])

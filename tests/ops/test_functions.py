@@ -26,5 +26,32 @@ def test_a_returned_variable_is_read():
     assert result.numpy() == 1
 
 
+def test_a_function_that_needs_a_graph_is_traced():
+    infos, calls = [], tf.Variable(0)
+
+    @tf.function(input_signature=[tf.TensorSpec([None], tf.int32)])
+    def describe(x, scale=3):
+        infos.append(tf.compat.v1.saved_model.build_tensor_info(x))
+        calls.assign_add(1)
+        return {"y": x * scale, "calls": calls, "nothing": None}
+
+    result = describe([1, 2])
+    assert (result["y"].numpy().tolist(), result["calls"].numpy()) == ([3, 6], 1)
+    assert [(info.name, info.tensor_shape.dim[0].size) for info in infos] == [("x:0", -1)]
+
+
+def test_a_function_is_not_run_again_after_an_effect():
+    calls = tf.Variable(0)
+
+    @tf.function
+    def describe(x):
+        calls.assign_add(1)
+        tf.compat.v1.saved_model.build_tensor_info(x)
+
+    with pytest.raises(RuntimeError, match="eager"):
+        describe(tf.constant(1))
+    assert calls.numpy() == 1
+
+
 def test_a_python_call_is_found_where_older_pickles_name_it():
     assert pickle.loads(b"ctfcompat._ops.functions\n_Call\n.").__name__ == "_Call"

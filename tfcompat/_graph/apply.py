@@ -176,6 +176,7 @@ def perform(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -
     """Apply an op that has no outputs. In a graph, return it."""
     if state.graph is not None:
         return build(op_type, *inputs, name=name, **attrs)
+    state.effects += 1
     apply_all(op_type, *inputs, **attrs)
     return None
 

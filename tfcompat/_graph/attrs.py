@@ -49,6 +49,8 @@ def _check_one(attr_type: str, value: Any) -> Any:
         return float(value)
     if attr_type == "tensor" and (isinstance(value, Stored) or hasattr(value, "tensor_content")):
         return value
+    if attr_type == "func" and type(value).__name__ == "NameAttrList":
+        return value
     raise TypeError
 
 

@@ -20,6 +20,8 @@ class State(threading.local):
     session: Session | None = None
     eager_scope = ""
     """The name scope outside graphs, which prefixes the tags of summaries."""
+    effects = 0
+    """How many eager ops have written, printed or called Python, so that code cannot run again."""
 
 
 state = State()
@@ -41,6 +43,13 @@ def building(graph: Graph | None) -> Iterator[None]:
 def executing_eagerly() -> bool:
     """Whether ops run at once, rather than being added to a graph."""
     return state.graph is None
+
+
+def graph_needed(message: str) -> RuntimeError:
+    """The error of what works only in a graph. `tf.function` answers it by tracing."""
+    error = RuntimeError(message)
+    vars(error)["needs_graph"] = True
+    return error
 
 
 def get_default_session() -> Session | None:

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tfcompat import _protos
+from tfcompat import _protos, errors
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph.context import State, building, state
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -69,6 +69,8 @@ class Graph:
 
     building_function = False
     """Whether it is the trace of a Python function, where `==` compares elements."""
+    has_control_flow = True
+    """Whether `cond` and `map_fn` add nodes to it, rather than needing their inputs' values."""
     seed: int | None = None
     """Makes the graph's random ops repeatable."""
     _read_by: tuple[int, dict[int, list[Operation]]] = (0, {})
@@ -83,6 +85,7 @@ class Graph:
         self._imported_signatures: dict[str, Signature] = {}
         self._custom_ops: dict[str, _protos.OpDef] = {}  # An export must describe them again.
         self._libraries: list[_protos.FunctionDefLibrary] = []
+        self._functions: dict[str, _protos.FunctionDef] = {}  # those of the libraries
         self._captured: dict[Operation, Cell] = {}  # the handles of eager variables
         self._producer = GRAPH_DEF_VERSION
         self._min_consumer = 0
@@ -170,6 +173,19 @@ class Graph:
         if self._operations.setdefault(op.name, op) is not op:
             raise ValueError(f"Duplicate node name in graph: {op.name!r}")
         self._names.setdefault(op.name.lower(), 1)
+
+    def _add_library(self, library: _protos.FunctionDefLibrary) -> None:
+        """Take `library` over, less the functions that the graph has already."""
+        for index, function in reversed(list(enumerate(library.function))):
+            name = function.signature.name
+            if name in self._functions:
+                if self._functions[name] != function:
+                    message = f"The graph has a different function named {name!r} already."
+                    raise errors.InvalidArgumentError(None, None, message)
+                del library.function[index]
+        if library.function:
+            self._libraries.append(library)
+            self._functions.update((each.signature.name, each) for each in library.function)
 
     def get_operations(self) -> list[Operation]:
         return list(self._operations.values())

@@ -7,7 +7,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tfcompat import _protos, errors, limits
+from tfcompat import _protos, limits
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph import foreign_ops, inference, signatures
 from tfcompat._graph.constants import convert_to_tensor
@@ -195,19 +195,10 @@ class _Import:
             node.attr["frame_name"].s = prefix.encode() + node.attr["frame_name"].s
 
     def commit(self) -> None:
-        graph, library = self.graph, self.graph_def.library
-        have = {f.signature.name: f for each in graph._libraries for f in each.function}
-        for index in reversed(range(len(library.function))):
-            name = library.function[index].signature.name
-            if name in have:
-                if have[name] != library.function[index]:
-                    message = f"The graph has a different function named {name!r} already."
-                    raise errors.InvalidArgumentError(None, None, message)
-                del library.function[index]
+        graph = self.graph
+        graph._add_library(self.graph_def.library)
         for op in self.ops.values():
             graph._add(op)
-        if library.function:
-            graph._libraries.append(library)
         graph._imported_signatures = self.signatures
         graph._custom_ops.update({name: copy.copy(d) for name, d in self.custom_ops.items()})
         graph._producer = min(graph._producer, self.graph_def.versions.producer)

@@ -1,4 +1,4 @@
-"""The functions in an imported graph's library."""
+"""The functions in a graph's library, as graphs that can be run."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from tfcompat._graph.operation import Operation, SymbolicTensor
 
 CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 BRANCHES = ("If", "StatelessIf")
+LOOPS = ("While", "StatelessWhile")
 
 
 class Body(NamedTuple):
@@ -39,7 +40,7 @@ def _tensor_names(function: _protos.FunctionDef, inner: Graph) -> dict[str, str]
 
 def _build(function: _protos.FunctionDef, outer: Graph) -> Body:
     graph, arguments = Graph(), function.signature.input_arg
-    graph._libraries = list(outer._libraries)
+    graph._functions = outer._functions
     custom = {name: signatures.from_op_def(each) for name, each in outer._custom_ops.items()}
     graph._imported_signatures = custom
     names = _tensor_names(function, graph)
@@ -66,9 +67,10 @@ def _build(function: _protos.FunctionDef, outer: Graph) -> Body:
 
 def body_of(call: Operation, attr: str = "f") -> Body:
     """The function that an op names in an attr."""
+    if attr in call._bodies:
+        return call._bodies[attr]
     name, graph = call._attrs[attr].name, call.graph
-    found = (f for each in graph._libraries for f in each.function if f.signature.name == name)
-    function = next(found, None)
+    function = graph._functions.get(name)
     if function is None:
         message = f"The graph has no function named {name!r}."
         raise errors.NotFoundError(None, call, message)

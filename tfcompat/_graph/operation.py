@@ -16,6 +16,7 @@ from tfcompat.plugin import Array
 
 if TYPE_CHECKING:
     from tfcompat._graph.graph import Graph
+    from tfcompat._graph.library import Body
 
 
 class SymbolicTensor(Tensor):
@@ -118,6 +119,9 @@ class SymbolicTensor(Tensor):
 
 class Operation:
     """A node of a graph."""
+
+    _bodies: Mapping[str, Body] = {}
+    """The functions that were traced for its attrs. Unlike a FunctionDef, one can call Python."""
 
     def __init__(
         self,

@@ -30,6 +30,7 @@ class FunctionGraph(Graph):
     """
 
     building_function = True
+    has_control_flow = False
 
     def __init__(self, decisions: Sequence[bool] | None = None) -> None:
         super().__init__()
@@ -74,6 +75,21 @@ class FunctionGraph(Graph):
         vars(self).update(kept, _scopes=_Scopes(), _lock=threading.RLock())
 
 
+class Subgraph(FunctionGraph):
+    """A trace that needs no tensor's value: a branch, a loop's body or a concrete function."""
+
+    has_control_flow = True
+
+
+def capture(handle: Tensor, op_type: str, **attrs: Any) -> Tensor:
+    """A resource's handle. A graph gets an eager one as an `op_type` node that shares its value."""
+    if state.graph is None or not isinstance(handle, EagerTensor):
+        return handle
+    op = build(op_type, **attrs)
+    op.graph._captured[op] = handle._array.item()
+    return op.outputs[0]
+
+
 def eagerly() -> contextlib.AbstractContextManager[None]:
     """Run the block's ops at once, whichever graph is the default."""
     return contextlib.nullcontext() if state.graph is None else building(None)
@@ -95,6 +111,7 @@ def call_python(
 ) -> list[Tensor] | Operation:
     """Apply a function from arrays to arrays: now, or as an op, returned if it has no outputs."""
     if state.graph is None:
+        state.effects += 1
         return list(map(EagerTensor, function(*map(eager_value, inputs)), dtypes))
     op = build("PyFunc", list(inputs), token="pyfunc", Tout=list(dtypes), name=name)
     op.graph._captured[op] = Cell(op.name, function)

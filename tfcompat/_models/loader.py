@@ -19,9 +19,10 @@ from tfcompat._models.nodes import VARIABLE_OPS
 from tfcompat._models.refusals import refuse
 from tfcompat._models.saver import Saver, saver_for
 from tfcompat._models.slices import Slice
+from tfcompat._ops import tables
 
 # Loading writes no file. A function may, and in an init op it only fills tables.
-_NOT_AT_LOAD = ("WriteFile", *library.CALLS, *library.BRANCHES)
+_NOT_AT_LOAD = ("WriteFile", *library.CALLS, *library.BRANCHES, *library.LOOPS)
 
 
 class Origin(NamedTuple):
@@ -57,7 +58,11 @@ def _initialize(sess: Session, init: Operation, feeds: dict[SymbolicTensor, byte
         known = registry.find(op.type) is not None and op.type not in _NOT_AT_LOAD
         runnable[op] = known and all(runnable.get(each, True) for each in sources)
     assigns = [op for op in runnable if op.type.startswith("Assign")]
-    sess.run([op for op in assigns if runnable[op]], feeds)
+    fills = [op for op in runnable if op.type in tables.FILL_OPS]
+    for op in runnable:
+        if op.type == "HashTableV2":
+            slots.cell_of(sess, op.outputs[0]).value = tables.NOT_LOADED
+    sess.run([op for op in (*assigns, *fills) if runnable[op]], feeds)
     for op in assigns:
         if not runnable[op] and op.inputs[0].op.type in VARIABLE_OPS:
             slots.cell_of(sess, op.inputs[0]).value = None

@@ -6,13 +6,11 @@ from typing import Any
 
 from tfcompat._graph.apply import perform
 from tfcompat._graph.context import state
-from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import elementwise, reductions
 from tfcompat._values import nest, text
-from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
@@ -51,32 +49,6 @@ def Assert(
     """Fail with InvalidArgumentError, showing `data`, unless `condition` is true."""
     data = data if isinstance(data, list | tuple) else [data]
     return perform("Assert", condition, data, summarize=summarize, name=name)
-
-
-def cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: str | None = None) -> Any:
-    """Call `true_fn` or `false_fn`. Like Python's `if`, this needs the value of `pred`."""
-    if not callable(true_fn) or not callable(false_fn):
-        raise TypeError("cond() needs two callables, true_fn and false_fn.")
-    known = static_value(pred) if isinstance(pred, Tensor) else None
-    with name_scope_v1(name, "cond"):
-        result = true_fn() if (pred if known is None else known) else false_fn()
-    return result[0] if isinstance(result, list | tuple) and len(result) == 1 else result
-
-
-def cond_v1(
-    pred: Any,
-    true_fn: Any = None,
-    false_fn: Any = None,
-    strict: bool = False,
-    name: str | None = None,
-    fn1: Any = None,
-    fn2: Any = None,
-) -> Any:
-    """Like `tf.cond`. With `strict`, a list of one result stays a list."""
-    first, second = true_fn or fn1, false_fn or fn2
-    if strict:
-        return cond(pred, lambda: [first()], lambda: [second()], name)
-    return cond(pred, first, second, name)
 
 
 def assert_equal(

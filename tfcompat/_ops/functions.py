@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._graph.apply import eager_value
 from tfcompat._graph.constants import convert_to_tensor, type_spec_from_value
-from tfcompat._graph.tracing import FunctionGraph
+from tfcompat._graph.context import state
+from tfcompat._graph.executor import Plan
+from tfcompat._graph.tracing import Subgraph
 from tfcompat._ops.python_calls import _Call as _Call  # Stored pickles name it here.
 from tfcompat._ops.shapes import identity
 from tfcompat._values import conversion, nest
 from tfcompat._values.specs import TensorSpec, TypeSpec, is_tensor, spec_of
-from tfcompat._values.tensor import Tensor, TensorLike
+from tfcompat._values.tensor import EagerTensor, TensorLike
 
 
 def _bound(spec: TypeSpec, value: Any) -> Any:
@@ -90,7 +93,15 @@ class Function:
             args = (*_fit(self.input_signature, given.args[:count]), *given.args[count:])
             kwargs = given.kwargs
         args, kwargs = _convert_leaves((args, kwargs), _is_numpy)
-        return _convert_leaves(self.python_function(*args, **kwargs), _becomes_tensor)
+        effects = state.effects
+        try:
+            return _convert_leaves(self.python_function(*args, **kwargs), _becomes_tensor)
+        except RuntimeError as error:
+            if not hasattr(error, "needs_graph") or state.effects != effects:
+                raise
+        specs = self.input_signature or ()
+        traced = TracedFunction(self.python_function, (*specs, *args[len(specs) :]), kwargs)
+        return traced._run_graph(args, kwargs)
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> TracedFunction:
         """Trace the function for tensors or specs; without any, for its `input_signature`."""
@@ -108,8 +119,8 @@ class TracedFunction:
 
         self._function, self._signature = python_function, inspect.signature(python_function)
         self._specs = self._signature.bind(*args, **kwargs)
-        self.graph = FunctionGraph()
-        self.inputs: list[Tensor] = []
+        self.graph = Subgraph()
+        self.inputs: list[Any] = []
         traced = self._signature.bind(*args, **kwargs)
         for name, value in traced.arguments.items():
             specs = nest.map_structure(functools.partial(_spec_for, name), value)
@@ -129,6 +140,19 @@ class TracedFunction:
         self.inputs += parts
         with self.graph.as_default():
             return spec._from_components(parts)
+
+    def _run_graph(self, args: Any, kwargs: Any) -> Any:
+        """Compute the results from the trace, for arguments like those that it was made with."""
+        leaves = nest.flatten(list(self._signature.bind(*args, **kwargs).arguments.values()))
+        parts = nest.flatten(list(filter(is_tensor, leaves)), expand_composites=True)
+        effects = self.graph.effects()
+        plan = Plan(self.inputs, [*effects, *self.outputs], {})
+        arrays = iter(plan(*[eager_value(convert_to_tensor(x)) for x in parts])[len(effects) :])
+        return nest.map_structure(
+            lambda output: None if output is None else EagerTensor(next(arrays), output.dtype),
+            self.structured_outputs,
+            expand_composites=True,
+        )
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         given = self._signature.bind_partial(*args, **kwargs)

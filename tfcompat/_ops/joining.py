@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from tfcompat._ops import creation, elementwise, rules, shapes
 from tfcompat._values import nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
-from tfcompat._values.specs import RAGGED, TensorSpec
+from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
@@ -277,35 +276,3 @@ def pad(
     if type(constant_values) in (int, float) and constant_values == 0:
         constant_values, name = creation.zero_of(tensor.dtype), name or "Pad"
     return apply("PadV2", tensor, paddings, constant_values, name=name)
-
-
-def map_fn(
-    fn: Callable[[Any], Any],
-    elems: Any,
-    dtype: Any = None,
-    parallel_iterations: int | None = None,
-    back_prop: bool = True,
-    swap_memory: bool = False,
-    infer_shape: bool = True,
-    name: str | None = None,
-    fn_output_signature: Any = None,
-) -> Any:
-    """Call `fn` on each row of `elems`, and stack the results. The number of rows must be known.
-
-    The rows are taken in turn, within any `parallel_iterations`, and nothing is differentiated.
-    """
-    with name_scope_v1(name, "map"):
-        elems = nest.map_structure(convert_to_tensor, elems)
-        rows = zip(*nest.flatten(elems), strict=True)
-        results = [fn(nest.pack_sequence_as(elems, row)) for row in rows]
-        stated = dtype if fn_output_signature is None else fn_output_signature
-        like = elems if stated is None else stated
-
-        def join(spec: Any, *parts: Any) -> Tensor:
-            wanted = getattr(spec, "dtype", spec)
-            if parts:
-                return stack([convert_to_tensor(part, wanted) for part in parts])
-            inner: Any = spec.shape if isinstance(spec, TensorSpec) else []
-            return creation.zeros([0, *(size or 0 for size in inner or ())], wanted)
-
-        return nest.map_structure(join, like, *results, check_types=False)

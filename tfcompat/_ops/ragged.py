@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat import errors
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
@@ -369,7 +370,11 @@ class RaggedTensor(Operand, CompositeTensor):
         return np.fromiter(split_rows(values, splits), object, len(lengths))
 
     def __iter__(self) -> Iterator[Any]:
-        return (self[row] for row in range(len(self._value("__iter__").row_splits) - 1))
+        if self.shape[0] is None:
+            raise errors.OperatorNotAllowedInGraphError(
+                "Iterating over a ragged tensor is not allowed while its number of rows is unknown."
+            )
+        return (self[row] for row in range(self.shape[0]))
 
     def __getitem__(self, key: Any) -> Any:
         return RAGGED["getitem"](self, key)

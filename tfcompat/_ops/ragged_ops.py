@@ -120,6 +120,10 @@ class RaggedShape:
         return cast(size, self.dtype)
 
 
+def _shape(ragged: RaggedTensor, dtype: DType) -> Any:
+    return RaggedShape(ragged, dtype)
+
+
 RAGGED.update(
-    shape=RaggedShape, merge_dims=_merged, expand_dims=_expand_dims, concat=_concat, stack=stack
+    concat=_concat, expand_dims=_expand_dims, merge_dims=_merged, shape=_shape, stack=stack
 )

@@ -11,9 +11,10 @@ from tfcompat._graph.apply import apply, build, perform
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
-from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
+from tfcompat._graph.tracing import capture
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -181,13 +182,7 @@ class Variable(TensorLike):
     @property
     def handle(self) -> Tensor:
         """The resource or reference that ops take. A graph captures an eager variable's."""
-        graph = state.graph
-        if graph is None or isinstance(self._handle, SymbolicTensor):
-            return self._handle
-        assert isinstance(self._handle, EagerTensor)
-        captured = build("VarHandleOp", dtype=self._dtype, shape=self._shape)
-        graph._captured[captured] = self._handle._array.item()
-        return captured.outputs[0]
+        return capture(self._handle, "VarHandleOp", dtype=self._dtype, shape=self._shape)
 
     @property
     def op(self) -> Any:

@@ -23,7 +23,7 @@ def _children(structure: Any, expand: bool) -> Sequence[Any] | None:
     if is_nested(structure):
         if isinstance(structure, Mapping):
             return [structure[key] for key in sorted(structure)]
-        return list(structure) if isinstance(structure, MappingView) else structure  # type: ignore[arg-type]
+        return structure if isinstance(structure, list | tuple) else list(structure)
     if expand and isinstance(structure, CompositeTensor):
         return structure._components
     if expand and isinstance(structure, TypeSpec) and not isinstance(structure, TensorSpec):

@@ -3,6 +3,7 @@
 from tfcompat import _namespace
 from tfcompat._models.graph_files import write_graph
 from tfcompat._ops.codec import parse_tensor, serialize_tensor
+from tfcompat._ops.csv import decode_csv
 from tfcompat._ops.files import matching_files, read_file, write_file
 from tfcompat._ops.image_codecs import (
     decode_bmp,
@@ -45,6 +46,7 @@ __all__ = [
     "VarLenFeature",
     "decode_base64",
     "decode_bmp",
+    "decode_csv",
     "decode_gif",
     "decode_image",
     "decode_jpeg",

@@ -8,7 +8,7 @@ from tfcompat._graph.constants import convert_to_tensor_v1 as convert_to_tensor
 from tfcompat._graph.scopes import device_v1 as device
 from tfcompat._graph.scopes import name_scope_v1 as name_scope
 from tfcompat._ops.control import assert_equal_v1 as assert_equal
-from tfcompat._ops.control import cond_v1 as cond
+from tfcompat._ops.flow import cond_v1 as cond
 from tfcompat._ops.indexing import where as where_v2
 from tfcompat._ops.shapes import shape_v1 as shape
 from tfcompat._ops.shapes import size_v1 as size

@@ -1,0 +1,8 @@
+"""Lookup tables."""
+
+from tfcompat import _namespace
+from tfcompat._ops.tables import KeyValueTensorInitializer, StaticHashTable
+
+__all__ = ["KeyValueTensorInitializer", "StaticHashTable"]
+
+_namespace.install(__name__)
