@@ -23,7 +23,7 @@ from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 Layout = tuple[int, ...]
-_ndarray = np.ndarray
+_ndarray, _new = np.ndarray, object.__new__
 
 
 class Linearized:
@@ -222,7 +222,10 @@ def Prelinearize(
             buffer = kernels().linearize(input, order)
             if type(buffer) is _ndarray:
                 buffer.setflags(False)  # type: ignore[call-arg]  # A keyword is slower.
-            return _Result(Linearized((buffer,), ((dtype, shape, order),)))
+            result = _new(_Result)  # Without the two calls to `__init__`.
+            result._value = value = _new(Linearized)
+            value.buffers, value._formats = (buffer,), ((dtype, shape, order),)
+            return result
     shape = attrs.check("shape", "shape", () if shape is None else shape)
     layout = attrs.check("layout", "list(int)", () if layout is None else layout)
     return _Result(_linearize([_eager_input(input)], [shape], layout))
