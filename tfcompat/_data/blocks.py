@@ -134,11 +134,13 @@ def join(blocks: Sequence[Block]) -> Block:
 
 def uncut_batch(pieces: Sequence[Block]) -> Block | None:
     """One batch of all their elements, if these are all uncut strings."""
-    parts = [p.strings for p in pieces if isinstance(p, UncutBlock) and not p.is_batch]
-    if len(parts) < len(pieces):
-        return None
-    spans = [span for part in parts for span in part.spans]
-    return UncutBlock(Uncut(spans, sum(map(len, parts))), is_batch=True)
+    strings = Uncut([], 0)
+    for piece in pieces:
+        if not isinstance(piece, UncutBlock) or piece.is_batch:
+            return None
+        strings.spans += piece.strings.spans
+        strings.size += piece.count
+    return UncutBlock(strings, is_batch=True)
 
 
 def size_of(array: Array) -> int:
@@ -196,4 +198,6 @@ class Cursor:
         self._in_bulk = self._in_bulk or item.count > 1
         if start + most < item.count:
             self._next, self._start = item, start + most
+        elif not start:
+            return item
         return item.cut(start, start + most)

@@ -241,7 +241,16 @@ def exporter(spec: Any, numpy: bool) -> Exporter:
         pack = lambda row: {key: row[place] for key, place in places.items()}  # noqa: E731
     elif type(spec) is tuple and not any(map(nest.is_nested, spec)):
         pack = tuple
-    return lambda block: map(pack, zip(*[leaf(block) for leaf in leaves], strict=True))
+    owns_rows = numpy and all(
+        isinstance(leaf, TensorSpec) and leaf.shape.rank for leaf in nest.flatten(spec)
+    )
+
+    def export(block: Block) -> Iterator[Any]:
+        if owns_rows and block.fresh and block.count == 1:  # A new batch is ready as it is.
+            return iter([pack([column[0] for column in block.columns])])
+        return map(pack, zip(*[leaf(block) for leaf in leaves], strict=True))
+
+    return export
 
 
 def is_scalar(spec: Any, dtype: str) -> bool:

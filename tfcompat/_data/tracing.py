@@ -44,8 +44,8 @@ def spread(function: Callable[..., Any], element: Any) -> Any:
 
 def _are_separate(row: Row) -> bool:
     """Whether the arrays are fit to write to, each in its own memory."""
-    owners = {id(array if array.base is None else array.base) for array in row}
-    return len(owners) == len(row) and all(array.flags.carray for array in row)
+    owners = {id(a if a.base is None else a.base) for a in row if a.flags.carray}
+    return len(owners) == len(row)
 
 
 def _goes_only_to_parser(tensor: Any, outputs: Sequence[Any]) -> bool:

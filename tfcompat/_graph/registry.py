@@ -15,6 +15,7 @@ One that needs its graph takes the keyword `node`, its Operation.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -144,7 +145,8 @@ def bind(
     own: dict[str, Any] = {"cell": cell, "memo": {}, "node": op}
     options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
     spans = _spans(signature, attrs) if any(a.is_list for a in signature.inputs) else None
-    single = len(signature.outputs) == 1 and not signature.outputs[0].is_list
+    lists = [argument.is_list for argument in signature.outputs]
+    single, several_lists = lists == [False], len(lists) > 1 and all(lists)
 
     def run(*inputs: Any) -> list[Array]:
         try:
@@ -158,7 +160,8 @@ def bind(
             raise errors.ResourceExhaustedError(None, op, f"{signature.name}: {error}") from None
         if single and type(result) is np.ndarray:
             return [result]
-        return [x if type(x) is np.ndarray else _as_array(x) for x in ungroup(signature, result)]
+        flat = itertools.chain(*result) if several_lists else ungroup(signature, result)
+        return [x if type(x) is np.ndarray else _as_array(x) for x in flat]
 
     return run
 

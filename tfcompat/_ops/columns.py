@@ -200,7 +200,8 @@ def sparse(batch: Batch, column: Column) -> tuple[Array, Array, Array]:
     if batch.is_single:
         indices = np.arange(len(values), dtype=np.int64).reshape(-1, 1)
         return indices, values, np.array([len(values)], np.int64)
-    return _coordinates(counts), values, np.array([len(counts), counts.max(initial=0)], np.int64)
+    longest = counts[counts.argmax()] if len(values) else 0  # Several times as quick as `max`.
+    return _coordinates(counts), values, np.array([len(counts), longest], np.int64)
 
 
 def sparse_list(batch: Batch, column: Any) -> tuple[Array, Array, Array]:

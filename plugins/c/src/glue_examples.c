@@ -103,6 +103,12 @@ static size_t count_at(const Strided *counts, ptrdiff_t row) {
     return count < 0 ? 0 : (size_t)(count > PTRDIFF_MAX ? PTRDIFF_MAX : count);
 }
 
+enum { SHORT_ROW = 16 };
+
+SPECIALIZED void number_row(int64_t *out, int64_t row, size_t length) {
+    for (size_t place = 0; place < length; place++) *out++ = row, *out++ = (int64_t)place;
+}
+
 static PyObject *py_sparse_indices(PyObject *Py_UNUSED(module), PyObject *const *args,
                                    Py_ssize_t count) {
     Strided counts;
@@ -119,7 +125,10 @@ static PyObject *py_sparse_indices(PyObject *Py_UNUSED(module), PyObject *const 
     /* `left` bounds the writes, even if another thread changes the counts. */
     for (ptrdiff_t row = 0; row < counts.dims[0]; row++) {
         size_t length = min_size(count_at(&counts, row), left);
-        for (size_t place = 0; place < length; place++) *out++ = row, *out++ = (int64_t)place;
+        /* Too many is quicker than a loop whose end the CPU cannot guess; later rows overwrite. */
+        if (length <= SHORT_ROW && left >= SHORT_ROW) number_row(out, row, SHORT_ROW);
+        else number_row(out, row, length);
+        out += 2 * length;
         left -= length;
     }
     memset(out, 0, left * 2 * sizeof *out);
