@@ -69,6 +69,12 @@ def test_channels_to_planes_and_back(kernel, element, channels):
 
 
 @for_elements(WIDTHS)
+@pytest.mark.parametrize("matrix", [(2, 2), (3, 3), (5, 3), (5, 23), (9, 17)], ids=str)
+def test_a_batch_of_small_matrices(kernel, element, matrix):
+    check(kernel("tfcompat_linearize"), random_array(element, (37, *matrix)), (1, 2, 0))
+
+
+@for_elements(WIDTHS)
 @pytest.mark.parametrize("shape", [(0, 3, 2), (2, 3, 0), (1, 1, 1), (1, 6, 1), (5, 1, 3)], ids=str)
 def test_axes_of_size_zero_and_one(kernel, element, shape):
     linearize = kernel("tfcompat_linearize")

@@ -1,5 +1,6 @@
 """Transposes and copies against NumPy's, on shapes that reach each kind of tile."""
 
+import itertools
 import math
 import random
 
@@ -40,8 +41,33 @@ def test_channels_to_planes_and_back(simd, dtype):
 
 
 def test_an_unmoved_inner_axis_of_any_size(simd):
-    for inner in [*range(1, 70), 256, 257, 5000]:
+    for inner in [*range(1, 70), 127, 128, 129, 257, 1023, 1024, 5000, 20_000]:
         check(simd, noise((19, 21, inner), "u1"), (2, 0, 1))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_batches_of_small_matrices(simd, dtype):
+    for rows, columns in itertools.product([2, 3, 4, 5, 8, 9, 17, 23], repeat=2):
+        for count in 2, 17, 300:
+            check(simd, noise((count, rows, columns), dtype, offset=1), (1, 2, 0))
+        check(simd, noise((5, 7, rows, columns), dtype)[::-1], (2, 3, 0, 1))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_reversed_channels(simd, dtype):
+    for channels in [*range(2, 18), 33, 127, 128, 129]:
+        for pixels in 15, 16, 31, 1025:
+            check(simd, noise((pixels, channels), dtype)[:, ::-1], (1, 0))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("step", [0, -1, 2, 3, 4, 5, -2])
+def test_a_broadcast_or_stepped_inner_axis(simd, dtype, step):
+    for rows, length in [*itertools.product([7, 8, 33], EDGES), (2, 32_769)]:
+        stored = noise((rows, length * abs(step) or 1), dtype, offset=1)
+        array = stored[:, ::step] if step else np.broadcast_to(stored, (rows, length))
+        check(simd, array, (1, 0))
+        check(simd, array, (0, 1))
 
 
 def test_random_views_and_layouts(simd):
@@ -62,6 +88,8 @@ def test_random_views_and_layouts(simd):
     ("shape", "dtype", "layout"),
     [
         pytest.param((1088, 1930), "u4", (0, 1), id="streamed"),
+        pytest.param((1031, 1019), "u8", (0, 1), id="streamed with partial lines"),
+        pytest.param((129, 256), "c16", (0, 1), id="colliding elements"),
         pytest.param((2112, 4096), "u1", (0, 1), id="staged and streamed"),
         pytest.param((301, 1024), "u2", (0, 1), id="staged"),
         pytest.param((256, 256), "u4", (0, 1), id="colliding"),

@@ -8,28 +8,47 @@
 
 #include "wire.h"
 
-enum { LANE_BYTES = 16 };
+/* A SEPARATE function is never inlined, so that its loops have the registers to themselves.
+   CONCEAL hides a pointer's origin. Otherwise the compiler works out beforehand every address
+   that a loop derives from it, and keeps them all on the stack. */
+#ifdef _MSC_VER
+#define SEPARATE static __declspec(noinline)
+#define CONCEAL(pointer) ((void)0)
+#else
+#define SEPARATE static __attribute__((noinline))
+#define CONCEAL(pointer) __asm__ volatile("" : "+r"(pointer))
+#endif
+
+enum { LANE_BYTES = 16, MOST_WAYS = 8 };
 
 typedef enum {
     TILE_SCATTERED,    /* Anything: elements move one by one. */
+    TILE_RUNS,         /* One column, with no `row_at`. Elements have 1, 2, 4, 8 or 16 bytes. */
     TILE_BLOCKS,       /* Rows are contiguous, and elements have 1, 2, 4 or 8 bytes. */
-    TILE_DEINTERLEAVE, /* Also, rows are shorter than a lane and follow one another. */
-    TILE_INTERLEAVE,   /* Also, columns are shorter than a lane and follow one another. */
+    TILE_DEINTERLEAVE, /* Also, rows follow one another, and have at most MOST_WAYS elements. */
+    TILE_INTERLEAVE,   /* Also, the columns do so instead. */
+    TILE_WINDOWS,      /* Columns follow one another, and each rearranges as many adjacent bytes. */
 } TileKind;
 
-/* For the last two kinds: byte shuffles, such that lane `i` of a group of outputs is the OR over
-   `j` of lane `j` of the inputs shuffled by [i][j]. An index of 0x80 gives zero. */
-typedef uint8_t Shuffles[LANE_BYTES][LANE_BYTES][LANE_BYTES];
+/* The last three kinds move `span` bytes at a time, as a group of lanes of which the last may
+   overlap the one before. Output lane `i` is the OR over `j` of input lane `j` shuffled by
+   `picks[i][j]`, where 0x80 gives zero. */
+typedef struct {
+    size_t span;
+    ptrdiff_t start; /* Of a window, from its first row. */
+    uint8_t picks[MOST_WAYS][MOST_WAYS][LANE_BYTES];
+} Shuffles;
 
-/* A piece of a transposition. Element (row, column) moves from
-   `src + row_at[row] + column * step` to `dst + column_at[column] + row * size`. */
+/* A piece of a transposition. Element (layer, row, column) moves
+   from `src + layer_src[layer] + row_at[row] + column * step`
+   to `dst + layer_dst[layer] + column_at[column] + row * size`. */
 typedef struct {
     TileKind kind;
-    size_t size, rows, columns;
+    size_t size, layers, rows, columns;
     ptrdiff_t step;
-    const ptrdiff_t *row_at, *column_at;
-    bool even_rows; /* Whether `row_at[row]` is always `row * row_at[1]`. */
-    Shuffles *shuffles;
+    const ptrdiff_t *layer_src, *layer_dst, *row_at, *column_at;
+    ptrdiff_t row_step, column_step; /* Between a table's entries if that is constant, or 0. */
+    const Shuffles *shuffles;
 } Tile;
 
 /* Addresses this far apart compete for a few of the cache's sets. */
@@ -42,9 +61,9 @@ typedef struct {
     /* Decodes up to `most` varints that `count_varints` accepted, and returns how many. */
     size_t (*decode_varints)(Reader *in, uint64_t *out, size_t most);
     void (*move_tile)(const Tile *tile, const uint8_t *src, uint8_t *dst);
-    /* Copies a tile's finished columns, each whole cache lines, past the cache. May be NULL. */
-    void (*stream_columns)(const Tile *tile, const uint8_t *staged, const ptrdiff_t *staged_at,
-                           uint8_t *dst);
+    /* Copies past the cache. The writes are unordered until `end_streaming`. Both may be NULL. */
+    void (*stream_bytes)(uint8_t *to, const uint8_t *from, size_t size);
+    void (*end_streaming)(void);
 } Kernels;
 
 extern const Kernels portable_kernels, ssse3_kernels, avx2_kernels, neon_kernels;

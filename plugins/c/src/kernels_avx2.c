@@ -19,7 +19,7 @@ SPECIALIZED void store(uint8_t *to, Vector v) { _mm256_storeu_si256((Vector *)to
 #define shuffle _mm256_shuffle_epi8
 #define either _mm256_or_si256
 #define stream(to, v) _mm256_stream_si256((Vector *)(to), v)
-#define end_streaming _mm_sfence
+static void end_streaming(void) { _mm_sfence(); }
 
 SPECIALIZED Vector load_lanes(const uint8_t *first, const uint8_t *last) {
     Vector v = _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *)first));
@@ -57,5 +57,7 @@ SPECIALIZED uint64_t high_bits(const uint8_t *bytes) {
 #pragma clang attribute pop
 #endif
 
-const Kernels avx2_kernels = {"avx2", count_varints, decode_varints, move_tile, stream_columns};
+const Kernels avx2_kernels = {
+    "avx2", count_varints, decode_varints, move_tile, stream_bytes, end_streaming,
+};
 #endif

@@ -6,12 +6,12 @@
 
 typedef uint8x16_t Vector;
 #define LANES 1
-#define NARROWER portable_kernels
 
 #define load vld1q_u8
 #define store vst1q_u8
 #define load_lanes(first, last) ((void)(last), load(first))
 #define store_lanes(first, last, v) ((void)(last), store(first, v))
+#define from_word(word) vcombine_u8(vcreate_u8(word), vcreate_u8(0))
 #define shuffle vqtbl1q_u8
 #define either vorrq_u8
 
@@ -45,5 +45,5 @@ SPECIALIZED uint64_t high_bits(const uint8_t *bytes) {
 #include "vector_transpose.h"
 #include "vector_varints.h"
 
-const Kernels neon_kernels = {"neon", count_varints, decode_varints, move_tile, NULL};
+const Kernels neon_kernels = {"neon", count_varints, decode_varints, move_tile, NULL, NULL};
 #endif

@@ -12,16 +12,16 @@
 
 typedef __m128i Vector;
 #define LANES 1
-#define NARROWER portable_kernels
 
 SPECIALIZED Vector load(const uint8_t *from) { return _mm_loadu_si128((const Vector *)from); }
 SPECIALIZED void store(uint8_t *to, Vector v) { _mm_storeu_si128((Vector *)to, v); }
 #define load_lanes(first, last) ((void)(last), load(first))
 #define store_lanes(first, last, v) ((void)(last), store(first, v))
+#define from_word(word) _mm_cvtsi64_si128((long long)(word))
 #define shuffle _mm_shuffle_epi8
 #define either _mm_or_si128
 #define stream(to, v) _mm_stream_si128((Vector *)(to), v)
-#define end_streaming _mm_sfence
+static void end_streaming(void) { _mm_sfence(); }
 
 SPECIALIZED Vector zip_low(Vector a, Vector b, size_t size) {
     return size == 1   ? _mm_unpacklo_epi8(a, b)
@@ -50,5 +50,7 @@ SPECIALIZED uint64_t high_bits(const uint8_t *bytes) {
 #pragma clang attribute pop
 #endif
 
-const Kernels ssse3_kernels = {"ssse3", count_varints, decode_varints, move_tile, stream_columns};
+const Kernels ssse3_kernels = {
+    "ssse3", count_varints, decode_varints, move_tile, stream_bytes, end_streaming,
+};
 #endif

@@ -1,5 +1,8 @@
+/* Chooses the kind of tile and its sides, by the element's size and the class of shape. */
 #include "tiling.h"
 
+/* A tile's input fits the first cache. Layers are passed over many times, so they take less. */
+enum { TILE_BYTES = 32 << 10, LAYERS_BYTES = 8 << 10 };
 /* Drops axes of length 1, merges those that stay together, and makes a contiguous innermost
    axis part of the element. */
 static void simplify(const Strided *array, Plan *plan) {
@@ -29,13 +32,14 @@ static int next_row_axis(const Plan *plan) {
     return axis >= 0 && !plan->axes[axis].chunk ? axis : -1;
 }
 
-/* The axis that would continue the columns in the input (at first, the densest), or -1. */
+/* The axis that would continue the columns in the input (at first, the densest that is not a
+   broadcast), or -1. */
 static int next_column_axis(const Plan *plan) {
     const Side *columns = &plan->columns;
     int best = -1;
     for (int i = plan->rank - 1; i >= 0; i--) {
         const Axis *axis = &plan->axes[i];
-        if (axis->chunk) continue;
+        if (axis->chunk || !axis->src) continue;
         if (columns->rank) {
             if ((size_t)axis->src == columns->length * (size_t)plan->axes[columns->axes[0]].src)
                 return i;
@@ -46,11 +50,19 @@ static int next_column_axis(const Plan *plan) {
     return best;
 }
 
+static int next_axis(const Plan *plan, const Side *side) {
+    if (side == &plan->rows) return next_row_axis(plan);
+    if (side == &plan->columns) return next_column_axis(plan);
+    int axis = plan->rank - 1; /* Layers take what is left, in the output's order. */
+    while (axis >= 0 && plan->axes[axis].chunk) axis--;
+    return axis;
+}
+
 /* Lengthens a side toward `most`, by one step. Returns false if it cannot. */
 static bool grow(Plan *plan, Side *side, size_t most) {
     Axis *last = side->rank ? &plan->axes[side->axes[side->rank - 1]] : NULL;
     if (!last || last->chunk == last->count) {
-        int axis = side == &plan->rows ? next_row_axis(plan) : next_column_axis(plan);
+        int axis = next_axis(plan, side);
         if (axis < 0 || 2 * side->length > most) return false;
         side->axes[side->rank++] = axis;
         side->inner = side->length;
@@ -69,12 +81,18 @@ typedef struct {
     size_t rows, columns;
 } Aim;
 
+static void clear_sides(Plan *plan) {
+    Side *sides[] = {&plan->layers, &plan->rows, &plan->columns};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        sides[i]->rank = 0;
+        sides[i]->inner = sides[i]->length = 1;
+    }
+    for (int i = 0; i < plan->rank; i++) plan->axes[i].chunk = 0;
+}
+
 static void choose_sides(Plan *plan, Aim aim) {
     Side *rows = &plan->rows, *columns = &plan->columns;
-    rows->rank = columns->rank = 0;
-    rows->inner = rows->length = columns->inner = columns->length = 1;
-    for (int i = 0; i < plan->rank; i++) plan->axes[i].chunk = 0;
-
+    clear_sides(plan);
     while (grow(plan, rows, aim.head_start)) continue;
     for (bool grew = true; grew;) { /* Where both want an axis, the shorter side gets it. */
         grew = rows->length <= columns->length
@@ -98,120 +116,151 @@ static bool has_step(const Plan *plan, const Side *side, size_t step) {
     return true;
 }
 
+/* Whether a side is a few whole channels, which follow one another along the other side. Those
+   that fill whole lanes are better off in blocks. */
+static bool is_channels(const Plan *plan, const Side *side, const Side *other) {
+    size_t size = plan->tile.size, pixel = side->length * size;
+    if (side->length > MOST_WAYS || pixel % LANE_BYTES == 0 || other->length * size < 64)
+        return false;
+    const Axis *last = &plan->axes[side->axes[side->rank - 1]];
+    return last->chunk == last->count && has_step(plan, other, pixel);
+}
+
 static TileKind classify(const Plan *plan) {
-    size_t size = plan->tile.size, rows = plan->rows.length, columns = plan->columns.length;
-    if (plan->tile.step != (ptrdiff_t)size || rows * columns < 64) return TILE_SCATTERED;
-    bool short_rows = columns * size < LANE_BYTES, short_columns = rows * size < LANE_BYTES;
-    if (!short_rows && !short_columns) return TILE_BLOCKS;
-    if (rows * columns < 256) return TILE_SCATTERED; /* Not worth loading the shuffles. */
-    if (short_rows)
-        return has_step(plan, &plan->rows, columns * size) ? TILE_DEINTERLEAVE : TILE_SCATTERED;
-    return has_step(plan, &plan->columns, rows * size) ? TILE_INTERLEAVE : TILE_SCATTERED;
+    const Side *rows = &plan->rows, *columns = &plan->columns;
+    size_t size = plan->tile.size;
+    if (plan->tile.step != (ptrdiff_t)size) return TILE_SCATTERED;
+    if (is_channels(plan, columns, rows)) return TILE_DEINTERLEAVE;
+    if (is_channels(plan, rows, columns)) return TILE_INTERLEAVE;
+    bool too_thin = size > 1 && min_size(rows->length, columns->length) < 4;
+    return too_thin || rows->length * columns->length < 40 ? TILE_SCATTERED : TILE_BLOCKS;
 }
 
-/* Streaming pays when the output is too large to stay in the cache anyway, and is written in
-   scattered runs. Those must be whole cache lines. */
-static bool can_stream(const Plan *plan, size_t bytes) {
-    size_t run = plan->rows.length * plan->tile.size;
-    if (bytes < 8 << 20 || has_step(plan, &plan->columns, run)) return false;
-    const Axis *last = &plan->axes[plan->rows.axes[plan->rows.rank - 1]];
-    return ((uintptr_t)plan->dst | run | last->count * (size_t)last->dst) % CACHE_LINE == 0;
-}
-
-/* A block of small elements reads more rows at once than one cache set holds. */
-static bool rows_collide(const Plan *plan, size_t bytes) {
-    return plan->tile.size <= 2 && bytes >= 1 << 18 &&
-           plan->columns.length * plan->tile.size >= CACHE_LINE &&
-           collides(plan->axes[plan->rows.axes[0]].src);
-}
-
-static TileKind try_aim(Plan *plan, Aim aim) {
-    choose_sides(plan, aim);
+static TileKind try_sides(Plan *plan, size_t rows, size_t columns) {
+    choose_sides(plan, (Aim){2, rows, columns});
     return plan->tile.kind = classify(plan);
 }
 
 static size_t first_count(const Plan *plan, const Side *side) {
-    return side->rank ? min_size(plan->axes[side->axes[0]].count, MAX_SIDE) : 1;
+    return min_size(plan->axes[side->axes[0]].count, MAX_SIDE);
 }
 
-static bool choose_vector_tile(Plan *plan, size_t bytes) {
+/* Whether the columns are whole cache lines of the output. */
+static bool writes_lines(const Plan *plan) {
+    const Axis *last = &plan->axes[plan->rows.axes[plan->rows.rank - 1]];
+    size_t run = plan->rows.length * plan->tile.size;
+    return ((uintptr_t)plan->dst | run | last->count * (size_t)last->dst) % CACHE_LINE == 0;
+}
+
+/* Streaming pays when the output is too large to stay in the cache anyway, and is written in
+   many scattered runs. */
+static bool writes_far(const Plan *plan) {
+    return plan->bytes >= 8 << 20 && plan->columns.length > 8 &&
+           !has_step(plan, &plan->columns, plan->rows.length * plan->tile.size);
+}
+
+/* A block of small elements reads more rows at once than one cache set holds. */
+static bool rows_collide(const Plan *plan) {
+    ptrdiff_t stride = plan->axes[plan->rows.axes[0]].src;
+    return plan->tile.size <= 2 && plan->bytes >= 1 << 18 &&
+           plan->columns.length * plan->tile.size >= CACHE_LINE && stride && collides(stride);
+}
+
+/* A staged tile stays in the cache between its two copies, so it is narrow. A run's partial cache
+   lines cannot be streamed, so runs that have them must be long. */
+static bool choose_stages(Plan *plan) {
+    size_t size = plan->tile.size, run = writes_far(plan) && !writes_lines(plan) ? 1024 : 256;
+    if (try_sides(plan, run / size, 256 / size) != TILE_BLOCKS) return false;
+    plan->stream = writes_far(plan) && (writes_lines(plan) || plan->rows.length * size >= 512);
+    plan->stage_input = rows_collide(plan);
+    return plan->stream || plan->stage_input;
+}
+
+static bool choose_transposes(Plan *plan) {
     size_t size = plan->tile.size;
-    if (size > 8 || (size & (size - 1))) return false;
+    if (8 % size) return false;
     /* Wide tiles read long runs, which the CPU fetches ahead. */
-    TileKind kind = try_aim(plan, (Aim){2, 256 / size, MAX_SIDE / size});
-    if (kind == TILE_SCATTERED) {
+    size_t best_rows = 256 / size, best_columns = MAX_SIDE / size;
+    TileKind kind = try_sides(plan, best_rows, best_columns);
+    size_t rows = plan->rows.length, columns = plan->columns.length;
+    if (plan->tile.step != (ptrdiff_t)size) /* Small elements are worth gathering into rows. */
+        return plan->stage_input = size <= 2 && rows >= 8 && columns >= 32;
+    if (kind == TILE_DEINTERLEAVE || kind == TILE_INTERLEAVE) return true;
+    if (min_size(rows, columns) <= MOST_WAYS && plan->rows.rank + plan->columns.rank > 2) {
         /* Channels may follow one another within the first axes, though not beyond them. */
-        size_t rows = first_count(plan, &plan->rows), columns = first_count(plan, &plan->columns);
-        kind = try_aim(plan, (Aim){2, rows, columns});
-    } else if (kind == TILE_BLOCKS && (can_stream(plan, bytes) || rows_collide(plan, bytes))) {
-        /* A staged tile stays in the cache between its two copies, so it is smaller. */
-        size_t side = min_size(512 / size, 256);
-        kind = try_aim(plan, (Aim){2, side, side});
-        plan->stream = kind == TILE_BLOCKS && can_stream(plan, bytes);
-        plan->stage_input = kind == TILE_BLOCKS && rows_collide(plan, bytes);
+        kind = try_sides(plan, first_count(plan, &plan->rows), first_count(plan, &plan->columns));
+        if (kind == TILE_DEINTERLEAVE || kind == TILE_INTERLEAVE) return true;
+        kind = try_sides(plan, best_rows, best_columns);
     }
-    return kind != TILE_SCATTERED;
+    if (kind == TILE_BLOCKS && (writes_far(plan) || rows_collide(plan)) && !choose_stages(plan))
+        try_sides(plan, best_rows, best_columns);
+    return kind == TILE_BLOCKS;
 }
 
-static void choose_scattered_tile(Plan *plan) {
-    size_t size = plan->tile.size, side = size <= 16 ? 64 : size <= 256 ? 16 : 2;
+/* Where the innermost axes only rearrange short windows of the input, as in a batch of small
+   matrices or from RGB to BGR. Windows shorter than a lane must follow one another. */
+static bool choose_windows(Plan *plan) {
+    size_t size = plan->tile.size, window = size, extent = size;
+    for (int i = plan->rank - 1; i > 0 && size < LANE_BYTES; i--) {
+        const Axis *axis = &plan->axes[i], *outer = axis - 1;
+        window *= axis->count;
+        extent += (axis->count - 1) * distance(axis->src);
+        if (window > MOST_WAYS * LANE_BYTES) return false;
+        bool adjacent = outer->src == (ptrdiff_t)window && outer->count >= LANE_BYTES;
+        if (extent != window || (window < LANE_BYTES && !adjacent)) continue;
+        clear_sides(plan);
+        while (grow(plan, &plan->rows, window / size)) continue;
+        plan->columns.axes[plan->columns.rank++] = i - 1;
+        grow(plan, &plan->columns, min_size(TILE_BYTES / window, MAX_SIDE));
+        plan->tile.kind = TILE_WINDOWS;
+        plan->tile.step = outer->src;
+        return true;
+    }
+    return false;
+}
+
+/* Where the output's innermost axis is long, and the densest in the input too. */
+static bool choose_runs(Plan *plan) {
+    const Axis *inner = &plan->axes[plan->rank - 1];
+    size_t size = plan->tile.size;
+    if (LANE_BYTES % size || (inner->src ? inner->count < 16 : inner->count * size < 32))
+        return false;
+    for (int i = 0; i < plan->rank - 1; i++)
+        if (plan->axes[i].src && distance(plan->axes[i].src) < distance(inner->src)) return false;
+    clear_sides(plan);
+    grow(plan, &plan->rows, TILE_BYTES / size);
+    plan->tile.kind = TILE_RUNS;
+    plan->tile.step = 0;
+    return true;
+}
+
+static void choose_scattered(Plan *plan) {
+    size_t size = plan->tile.size, side = 64;
+    while (side > 1 && size > TILE_BYTES / (side * side)) side /= 2;
     plan->tile.kind = TILE_SCATTERED;
     choose_sides(plan, (Aim){2, side, side});
-    if (size > 64) return;
-    /* Long rows are best where the output's order suits the input too, or where the time would go
-       on stepping from one small tile to the next. */
-    if (distance(plan->axes[plan->rank - 1].src) <= distance(plan->tile.step))
-        choose_sides(plan, (Aim){first_count(plan, &plan->rows), side, side});
-    if (plan->rows.length < 16 || plan->rows.length * plan->columns.length < 256)
-        choose_sides(plan, (Aim){256, side, side});
-}
-
-static void fill_offsets(const Plan *plan, const Side *side, ptrdiff_t *offsets) {
-    size_t filled = 1;
-    offsets[0] = 0;
-    for (int i = 0; i < side->rank; i++) {
-        const Axis *axis = &plan->axes[side->axes[i]];
-        ptrdiff_t stride = side == &plan->rows ? axis->src : axis->dst;
-        for (size_t j = 0; j < filled; j++)
-            for (size_t k = 1; k < axis->chunk; k++)
-                offsets[k * filled + j] = offsets[j] + (ptrdiff_t)k * stride;
-        filled *= axis->chunk;
-    }
-}
-
-static void fill_shuffles(Plan *plan) {
-    bool interleave = plan->tile.kind == TILE_INTERLEAVE;
-    size_t ways = interleave ? plan->rows.length : plan->columns.length, size = plan->tile.size;
-    memset(plan->shuffles, 0x80, ways * sizeof *plan->shuffles);
-    for (size_t plane = 0; plane < ways; plane++) {
-        for (size_t byte = 0; byte < LANE_BYTES; byte++) {
-            size_t within = byte & (size - 1);
-            size_t mixed = (byte - within) * ways + plane * size + within;
-            size_t lane = mixed / LANE_BYTES, place = mixed % LANE_BYTES;
-            if (interleave)
-                plan->shuffles[lane][plane][place] = (uint8_t)byte;
-            else
-                plan->shuffles[plane][lane][byte] = (uint8_t)place;
-        }
-    }
+    if (size >= CACHE_LINE) return;
+    ptrdiff_t stride = plan->axes[plan->rank - 1].src;
+    if (size >= 8 && plan->rows.length > 8 && plan->tile.step && stride && collides(stride))
+        choose_sides(plan, (Aim){2, 8, MAX_SIDE}); /* No more rows than a cache set holds. */
+    else if (plan->rows.length < 16)
+        choose_sides(plan, (Aim){256, side, side}); /* Or the time goes on starting loops. */
 }
 
 void plan_tiles(const Strided *array, uint8_t *out, Plan *plan) {
     plan->src = array->data;
     plan->dst = out;
+    plan->bytes = packed_size(array);
     simplify(array, plan);
     if (!plan->rank) return;
     plan->stream = plan->stage_input = false;
-    if (!choose_vector_tile(plan, packed_size(array))) choose_scattered_tile(plan);
-
-    Tile *tile = &plan->tile;
-    if (tile->kind == TILE_INTERLEAVE || tile->kind == TILE_DEINTERLEAVE) fill_shuffles(plan);
-    fill_offsets(plan, &plan->rows, plan->row_at);
-    fill_offsets(plan, &plan->columns, plan->column_at);
-    tile->row_at = plan->row_at;
-    tile->column_at = plan->column_at;
-    tile->even_rows = plan->rows.rank == 1;
-    tile->shuffles = &plan->shuffles;
+    if (!choose_windows(plan) && !choose_runs(plan) && !choose_transposes(plan))
+        choose_scattered(plan);
+    if (!plan->stream && !plan->stage_input) {
+        size_t area = plan->rows.length * plan->columns.length * plan->tile.size;
+        while (grow(plan, &plan->layers, min_size(LAYERS_BYTES / area, MAX_LAYERS))) continue;
+    }
+    fill_tables(plan);
     plan->tiles = 1;
     for (int i = 0; i < plan->rank; i++) {
         Axis *axis = &plan->axes[i];

@@ -67,13 +67,42 @@ static Stage *new_stage(size_t runs, size_t run_size) {
     return stage;
 }
 
+static void prefetch_row(const Tile *tile, const uint8_t *src, size_t row) {
+    for (size_t i = 0; i < tile->columns * tile->size; i += CACHE_LINE)
+        PREFETCH(src + tile->row_at[row] + i);
+}
+
 static void stage_rows(const Tile *tile, const uint8_t *src, Stage *stage) {
+    if (tile->step != (ptrdiff_t)tile->size) {
+        Tile runs = {TILE_RUNS, tile->size, .layers = tile->rows, .rows = tile->columns,
+                     .row_step = tile->step, .layer_src = tile->row_at, .layer_dst = stage->at};
+        kernels()->move_tile(&runs, src, stage->data);
+        return;
+    }
     enum { AHEAD = 8 };
-    size_t row_size = tile->columns * tile->size;
     for (size_t row = 0; row < tile->rows; row++) {
-        for (size_t i = 0; row + AHEAD < tile->rows && i < row_size; i += CACHE_LINE)
-            PREFETCH(src + tile->row_at[row + AHEAD] + i);
-        memcpy(stage->data + stage->at[row], src + tile->row_at[row], row_size);
+        if (row + AHEAD < tile->rows) prefetch_row(tile, src, row + AHEAD);
+        memcpy(stage->data + stage->at[row], src + tile->row_at[row], tile->columns * tile->size);
+    }
+}
+
+/* The partial cache lines at the ends of a streamed run go through the cache. */
+static void prefetch_ends(const uint8_t *run, size_t size) {
+    if ((uintptr_t)run % CACHE_LINE) PREFETCH(run);
+    if ((uintptr_t)(run + size) % CACHE_LINE) PREFETCH(run + size);
+}
+
+/* Meanwhile it asks for the rows of the `next` tile, so that memory is busy in both directions. */
+static void stream_columns(const Kernels *table, const Tile *tile, const Stage *stage, uint8_t *dst,
+                           const uint8_t *next) {
+    enum { AHEAD = 4 };
+    size_t size = tile->rows * tile->size;
+    for (size_t column = 0, row = 0; column < tile->columns; column++) {
+        for (; row * tile->columns < (column + 1) * tile->rows; row++)
+            prefetch_row(tile, next, row);
+        if (column + AHEAD < tile->columns)
+            prefetch_ends(dst + tile->column_at[column + AHEAD], size);
+        table->stream_bytes(dst + tile->column_at[column], stage->data + stage->at[column], size);
     }
 }
 
@@ -82,26 +111,37 @@ static void move_tiles(const void *context, size_t begin, size_t end) {
     const Kernels *table = kernels();
     size_t rows = plan->rows.length, columns = plan->columns.length, size = plan->tile.size;
     Stage *in = plan->stage_input ? new_stage(rows, columns * size) : NULL;
-    Stage *out = plan->stream && table->stream_columns ? new_stage(columns, rows * size) : NULL;
+    Stage *out = plan->stream && table->stream_bytes ? new_stage(columns, rows * size) : NULL;
     Tile tile = plan->tile;
     Cursor at;
     seek(plan, begin, &at);
-    for (size_t i = begin; i < end; i++, advance(plan, &at)) {
+    for (size_t i = begin; i < end; i++) {
         const uint8_t *src = plan->src + at.src;
         uint8_t *dst = plan->dst + at.dst;
+        tile.layers = length_at(plan, &plan->layers, &at);
         tile.rows = length_at(plan, &plan->rows, &at);
         tile.columns = length_at(plan, &plan->columns, &at);
+        advance(plan, &at);
         if (!in && !out) {
             table->move_tile(&tile, src, dst);
             continue;
         }
         Tile staged = tile;
-        if (in) staged.row_at = in->at;
-        if (out) staged.column_at = out->at;
-        if (in) stage_rows(&tile, src, in);
+        if (in) {
+            stage_rows(&tile, src, in);
+            staged.kind = TILE_BLOCKS;
+            staged.step = (ptrdiff_t)size;
+            staged.row_at = in->at;
+            staged.row_step = in->at[1];
+        }
+        if (out) {
+            staged.column_at = out->at;
+            staged.column_step = out->at[1];
+        }
         table->move_tile(&staged, in ? in->data : src, out ? out->data : dst);
-        if (out) table->stream_columns(&tile, out->data, out->at, dst);
+        if (out) stream_columns(table, &tile, out, dst, plan->src + at.src);
     }
+    if (out) table->end_streaming();
     free(in);
     free(out);
 }
@@ -111,13 +151,18 @@ static void copy_range(const void *context, size_t begin, size_t end) {
     memcpy(plan->dst + begin, plan->src + begin, end - begin);
 }
 
+/* How many bytes a plain copy would move in the same time, roughly. */
+static size_t work_of(const Plan *plan) {
+    size_t elements = plan->tile.kind == TILE_SCATTERED ? plan->bytes / plan->tile.size : 0;
+    return max_size(2 * plan->bytes, 8 * elements);
+}
+
 void pack(const Strided *array, uint8_t *out) {
-    size_t bytes = packed_size(array);
-    if (!bytes) return;
+    if (!packed_size(array)) return;
     Plan plan;
     plan_tiles(array, out, &plan);
     if (plan.rank)
-        parallel_for(move_tiles, &plan, plan.tiles, bytes);
+        parallel_for(move_tiles, &plan, plan.tiles, work_of(&plan));
     else
-        parallel_for(copy_range, &plan, bytes, bytes);
+        parallel_for(copy_range, &plan, plan.bytes, plan.bytes);
 }

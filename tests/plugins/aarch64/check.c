@@ -114,6 +114,13 @@ static void check_transposes(void) {
             check_pack(size, (ptrdiff_t[]){2, 1055, channels}, orders[0], 1);
             check_pack(size, (ptrdiff_t[]){2, channels, 1055}, orders[0], 1);
         }
+        for (size_t i = 1; i < 11; i++) /* Batches of small matrices. */
+            for (size_t j = 1; j < 11; j++)
+                check_pack(size, (ptrdiff_t[]){37, edges[i], edges[j]}, orders[0], 1);
+        for (ptrdiff_t step = -1; step <= 4; step++) { /* Runs, and rows gathered for blocks. */
+            check_pack(size, (ptrdiff_t[]){2, 33, 131}, (int[]){0, 1, 2}, step);
+            check_pack(size, (ptrdiff_t[]){2, 33, 131}, orders[0], step);
+        }
     }
     check_pack(2, (ptrdiff_t[]){1, 301, 1024}, orders[0], 1); /* Staged. */
     check_pack(4, (ptrdiff_t[]){1, 701, 1003}, orders[0], 1); /* On two threads. */
