@@ -62,12 +62,10 @@ static PyObject *reject_tensor(TensorStatus status, const Tensor *tensor) {
 
 static bool decode_strings(Tensor *tensor, PyObject **out) {
     for (size_t i = 0; i < tensor->count; i++) {
-        if (i < tensor->given) {
-            Reader string = tensor_next_string(tensor);
-            out[i] = PyBytes_FromStringAndSize((const char *)string.pos, string.end - string.pos);
-        } else {
-            out[i] = i ? Py_NewRef(out[i - 1]) : PyBytes_FromStringAndSize("", 0);
-        }
+        if (i < tensor->given)
+            out[i] = bytes_from(tensor_next_string(tensor));
+        else
+            out[i] = i ? Py_NewRef(out[i - 1]) : PyBytes_FromString("");
         if (!out[i]) return false;
     }
     return true;
@@ -75,17 +73,15 @@ static bool decode_strings(Tensor *tensor, PyObject **out) {
 
 static PyObject *py_parse_tensor(PyObject *Py_UNUSED(module), PyObject *const *args,
                                  Py_ssize_t count) {
-    char *data;
-    Py_ssize_t size;
+    Reader in;
     Element element;
     TensorLimits limits;
     PyObject *dtype;
-    if (!expect_arguments(count, 3) || PyBytes_AsStringAndSize(args[0], &data, &size) < 0 ||
+    if (!expect_arguments(count, 3) || !borrow_bytes(args[0], &in) ||
         !(dtype = get_element(args[1], &element)) || !get_limits(args[2], &limits))
         return NULL;
 
     Tensor tensor;
-    Reader in = {(uint8_t *)data, (uint8_t *)data + size};
     PyThreadState *saved = release_gil_for(tensor_scan_work(in, element));
     TensorStatus status = tensor_scan(in, element, &limits, &tensor);
     restore_gil(saved);

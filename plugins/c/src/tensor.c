@@ -61,6 +61,16 @@ SPECIALIZED bool find_field(Reader *in, uint32_t number, WireType one, WireType 
     return false;
 }
 
+/* Takes the next field if it is a string_val of under 128 bytes, as nearly all are. */
+SPECIALIZED bool take_short_string(Reader *in, Reader *string) {
+    if (remaining(*in) < 2 || in->pos[0] != (STRING_VAL << 3 | LEN)) return false;
+    size_t size = in->pos[1];
+    if (size >= 0x80 || size > remaining(*in) - 2) return false;
+    *string = (Reader){in->pos + 2, in->pos + 2 + size};
+    in->pos = string->end;
+    return true;
+}
+
 static void append_dims(Reader shape, Tensor *tensor) {
     Field dim, size;
     for (; find_field(&shape, SHAPE_DIM, LEN, LEN, &dim); tensor->rank++) {
@@ -91,6 +101,7 @@ static WireStatus scan_fields(Reader in, size_t depth, Tensor *tensor) {
                 if (wanted == FLOAT8_VAL) found = 0; /* Not repeated: the last one wins. */
             }
             if (!found) tensor->values = before;
+            while (wanted == STRING_VAL && take_short_string(&in, &field.payload)) more++;
             tensor->last = field.payload;
             found += more;
         } else if (field.type == VARINT && field.number == DTYPE) {
@@ -248,13 +259,15 @@ void tensor_decode(const Tensor *tensor, uint8_t *out) {
 }
 
 Reader tensor_next_string(Tensor *tensor) {
+    Reader string;
     if (remaining(tensor->content)) {
         uint64_t length;
         read_varint(&tensor->values, MAX_VARINT32_BYTES, &length);
-        Reader string = {tensor->last.pos, tensor->last.pos + (uint32_t)length};
+        string = (Reader){tensor->last.pos, tensor->last.pos + (uint32_t)length};
         tensor->last.pos = string.end;
         return string;
     }
+    if (take_short_string(&tensor->values, &string)) return string;
     Field field;
     return find_field(&tensor->values, STRING_VAL, LEN, LEN, &field) ? field.payload : tensor->last;
 }
