@@ -25,6 +25,26 @@ def test_only_the_chosen_branch_has_effects_and_they_are_in_order(session):
         assert session.run(count) == wanted
 
 
+def test_a_branch_can_wait_for_an_op_outside_it(session):
+    flag, x = v1.placeholder(tf.bool, []), v1.placeholder(tf.int32, [])
+    check = tf.debugging.assert_equal(x, 1)
+    done = tf.cond(flag, lambda: tf.cond(flag, lambda: check, tf.no_op), tf.no_op)
+    assert session.run(done, {flag: True, x: 1})
+    with pytest.raises(tf.errors.InvalidArgumentError, match="did not hold"):
+        session.run(done, {flag: True, x: 2})
+
+
+def test_branches_share_the_variables_of_their_graph(session):
+    flag = v1.placeholder(tf.bool, [])
+    with v1.variable_scope("m", reuse=v1.AUTO_REUSE):
+        result = tf.cond(
+            flag, lambda: v1.get_variable("w", initializer=2) + 1, lambda: v1.get_variable("w")
+        )
+    session.run(v1.global_variables_initializer())
+    assert [each.name for each in v1.global_variables()] == ["m/w:0"]
+    assert [session.run(result, {flag: fed}) for fed in (True, False)] == [3, 2]
+
+
 def test_a_branch_can_call_python(session):
     flag = v1.placeholder(tf.bool, [])
     results = [

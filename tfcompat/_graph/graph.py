@@ -69,7 +69,7 @@ class Graph:
 
     building_function = False
     """Whether it is the trace of a Python function, where `==` compares elements."""
-    has_control_flow = True
+    _has_control_flow = True
     """Whether `cond` and `map_fn` add nodes to it, rather than needing their inputs' values."""
     seed: int | None = None
     """Makes the graph's random ops repeatable."""

@@ -10,6 +10,7 @@ from tfcompat import _protos
 from tfcompat._graph.apply import build
 from tfcompat._graph.library import Body
 from tfcompat._graph.operation import SymbolicTensor
+from tfcompat._graph.scopes import control_dependencies
 from tfcompat._graph.tracing import Subgraph
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor
@@ -68,7 +69,9 @@ def _body(graph: Subgraph, inputs: Sequence[Any], outputs: Sequence[Any]) -> Bod
 def _call(op_type: str, *inputs: Any, bodies: Mapping[str, Body], **attrs: Any) -> list[Tensor]:
     functions = {attr: _function_def(body, attr) for attr, body in bodies.items()}
     attrs |= {attr: _protos.NameAttrList(name=f.signature.name) for attr, f in functions.items()}
-    op = build(op_type, *inputs, **attrs)
+    graphs: list[Any] = [body.graph for body in bodies.values()]
+    with control_dependencies([each for graph in graphs for each in graph.awaited]):
+        op = build(op_type, *inputs, **attrs)
     op._bodies = bodies
     for attr, body in bodies.items():
         nested = body.graph._functions.values()

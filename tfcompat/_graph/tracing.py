@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tfcompat._graph import registry
@@ -30,7 +30,7 @@ class FunctionGraph(Graph):
     """
 
     building_function = True
-    has_control_flow = False
+    _has_control_flow = False
 
     def __init__(self, decisions: Sequence[bool] | None = None) -> None:
         super().__init__()
@@ -78,7 +78,21 @@ class FunctionGraph(Graph):
 class Subgraph(FunctionGraph):
     """A trace that needs no tensor's value: a branch, a loop's body or a concrete function."""
 
-    has_control_flow = True
+    _has_control_flow = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outer = state.graph
+        self.awaited: list[Any] = []
+        """Control inputs from the graphs around it. The node that calls it must wait for them."""
+
+    def control_dependencies(
+        self, control_inputs: Iterable[Any] | None
+    ) -> contextlib.AbstractContextManager[None]:
+        own: list[Any] = []
+        for each in control_inputs or ():
+            (own if getattr(each, "graph", self) is self else self.awaited).append(each)
+        return super().control_dependencies(None if control_inputs is None else own)
 
 
 def capture(handle: Tensor, op_type: str, **attrs: Any) -> Tensor:

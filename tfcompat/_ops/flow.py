@@ -34,7 +34,7 @@ from tfcompat.plugin import Array
 
 
 def _adds_nodes() -> bool:
-    return state.graph is not None and state.graph.has_control_flow
+    return state.graph is not None and state.graph._has_control_flow
 
 
 def _as_result(leaf: Any) -> Any:

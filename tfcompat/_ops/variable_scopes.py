@@ -15,9 +15,10 @@ import numpy as np
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant_v1
-from tfcompat._graph.context import state
+from tfcompat._graph.context import building, state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._graph.tracing import Subgraph
 from tfcompat._ops import creation
 from tfcompat._ops.variables import Variable, VariableV1, refuse_options
 from tfcompat._values import dtypes
@@ -57,8 +58,16 @@ _stores: weakref.WeakKeyDictionary[Graph, weakref.WeakValueDictionary[str, Varia
 _stores = weakref.WeakKeyDictionary()
 
 
+def _home() -> Graph:
+    """The default graph, or the one that it is a branch or a loop of."""
+    graph = get_default_graph()
+    while isinstance(graph, Subgraph) and graph.outer is not None:
+        graph = graph.outer
+    return graph
+
+
 def _scopes_of_graph() -> _Scopes:
-    return _scopes.setdefault(get_default_graph(), _Scopes())
+    return _scopes.setdefault(_home(), _Scopes())
 
 
 class constant_initializer:
@@ -218,11 +227,8 @@ def get_variable(
     refuse_options(regularizer=regularizer, partitioner=partitioner, custom_getter=custom_getter)
     scope = get_variable_scope()
     name = f"{scope.name}/{name}" if scope.name else name
-    store: Any = (
-        _stores.setdefault(get_default_graph(), weakref.WeakValueDictionary())
-        if state.graph
-        else {}
-    )
+    graph = state.graph and _home()
+    store: Any = _stores.setdefault(graph, weakref.WeakValueDictionary()) if graph else {}
     if name in store:
         found: Variable = store[name]
         if not scope.reuse:
@@ -244,7 +250,7 @@ def get_variable(
         initializer = lambda: make(dims, dtype=dtype)  # noqa: E731
     elif shape is not None:
         raise ValueError("If initializer is a constant, do not specify shape.")
-    with name_scope_v1(""):
+    with building(graph), name_scope_v1(""):
         variable = store[name] = VariableV1(
             *(initializer, trainable, collections, validate_shape, caching_device, name),
             dtype=dtype,
