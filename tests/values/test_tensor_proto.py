@@ -85,3 +85,18 @@ def test_a_common_mistake_is_told_what_to_do(serialized, complaint):
 def test_make_ndarray_names_the_function_for_other_inputs():
     with pytest.raises(TypeError, match=r"\.numpy\(\)"):
         tf.make_ndarray(tf.constant(1))
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype"),
+    [
+        ([2**31 - 1, -(2**31)], "int32"),
+        ([[0], [2**31]], "int64"),
+        ([-(2**31) - 1], "int64"),
+        ([0.5, -2.0], "float32"),
+        ([1, 2.5], "float32"),
+    ],
+)
+def test_a_list_takes_the_narrowest_default_dtype(values, dtype):
+    array = tf.make_ndarray(tf.make_tensor_proto(values))
+    assert (array.dtype, array.tolist()) == (dtype, values)

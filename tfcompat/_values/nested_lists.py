@@ -7,12 +7,12 @@ import math
 import operator
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from tfcompat import limits
-from tfcompat._values import dtypes
+from tfcompat._values import arrays, dtypes
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.backends._selection import kernels
@@ -40,6 +40,17 @@ def kind_of(cls: type) -> str:
         dtype = dtypes.from_numpy(np.dtype(cls))
         return dtype._kind.replace("u", "i") if dtype else "?"
     return next((kind for base, kind in _KINDS.items() if issubclass(cls, base)), "?")
+
+
+def pack(value: list[Any]) -> Array | list[Any]:
+    """The array that `make_tensor_proto` infers for all ints or all floats; otherwise `value`."""
+    packed: Array | Literal[False] = kernels().pack_numbers(value, limits._current)
+    if packed is False:
+        return value
+    if packed.dtype.kind == "f":
+        return arrays.cast(packed, dtypes.float32)
+    fits = packed.min() >= -(2**31) and packed.max() < 2**31
+    return packed.astype(np.int32) if fits else packed
 
 
 class Leaves(NamedTuple):

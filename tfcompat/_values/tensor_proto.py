@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfcompat import _protos, errors, limits
-from tfcompat._values import arrays, codec, conversion, dtypes
+from tfcompat._values import arrays, codec, conversion, dtypes, nested_lists
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import EagerTensor
@@ -164,6 +164,8 @@ def make_tensor_proto(
     [1.5]
     """
     plain = dtype is None and shape is None and not (verify_shape or allow_broadcast)
+    if plain and type(values) is list:
+        values = nested_lists.pack(values)
     if plain and type(values) is np.ndarray and values.size > 1:
         direct = _DIRECT.get(values.dtype)
         if direct and values.nbytes <= _MAX_PROTO_BYTES and values.ndim <= limits._current.rank:
