@@ -53,6 +53,13 @@ from tfcompat._ops.expansion import broadcast_to, one_hot, repeat, sequence_mask
 from tfcompat._ops.flow import cond, map_fn
 from tfcompat._ops.functions import function
 from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
+from tfcompat._ops.initializers import (
+    constant_initializer,
+    ones_initializer,
+    random_normal_initializer,
+    random_uniform_initializer,
+    zeros_initializer,
+)
 from tfcompat._ops.joining import (
     concat,
     pad,
@@ -93,7 +100,6 @@ from tfcompat._ops.shapes import (
 from tfcompat._ops.sorting import argsort, sort, unique
 from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
 from tfcompat._ops.strings import as_string
-from tfcompat._ops.variable_scopes import constant_initializer, ones_initializer, zeros_initializer
 from tfcompat._ops.variables import Variable
 from tfcompat._runtime import get_logger
 from tfcompat._values.dtypes import (
@@ -232,6 +238,8 @@ __all__ = [
     "qint32",
     "quint8",
     "quint16",
+    "random_normal_initializer",
+    "random_uniform_initializer",
     "range",
     "rank",
     "realdiv",

@@ -30,12 +30,14 @@ from tfcompat._ops.elementwise import (
 from tfcompat._ops.elementwise import floormod as mod
 from tfcompat._ops.files import matching_files, read_file, write_file
 from tfcompat._ops.images import random_crop
+from tfcompat._ops.initializers import truncated_normal_initializer
 from tfcompat._ops.patterns import regex_replace
 from tfcompat._ops.placeholders import placeholder, placeholder_with_default, sparse_placeholder
 from tfcompat._ops.python_calls import py_func
 from tfcompat._ops.random import normal as random_normal
 from tfcompat._ops.random import set_seed as set_random_seed
 from tfcompat._ops.random import shuffle as random_shuffle
+from tfcompat._ops.random import truncated_normal
 from tfcompat._ops.random import uniform as random_uniform
 from tfcompat._ops.raw_bytes import decode_raw_v1 as decode_raw
 from tfcompat._ops.sparse import SparseTensorValue
@@ -176,6 +178,8 @@ __all__ = [
     "to_int32",
     "to_int64",
     "trainable_variables",
+    "truncated_normal",
+    "truncated_normal_initializer",
     "variable_scope",
     "variables_initializer",
     "write_file",

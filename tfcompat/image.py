@@ -11,6 +11,8 @@ from tfcompat._ops.image_codecs import (
     encode_png,
 )
 from tfcompat._ops.images import (
+    adjust_brightness,
+    adjust_contrast,
     central_crop,
     convert_image_dtype,
     crop_to_bounding_box,
@@ -19,6 +21,8 @@ from tfcompat._ops.images import (
     grayscale_to_rgb,
     pad_to_bounding_box,
     per_image_standardization,
+    random_brightness,
+    random_contrast,
     random_crop,
     random_flip_left_right,
     random_flip_up_down,
@@ -33,6 +37,8 @@ from tfcompat._ops.resizing import resize_v1 as resize_images
 
 __all__ = [
     "ResizeMethod",
+    "adjust_brightness",
+    "adjust_contrast",
     "central_crop",
     "convert_image_dtype",
     "crop_to_bounding_box",
@@ -48,6 +54,8 @@ __all__ = [
     "grayscale_to_rgb",
     "pad_to_bounding_box",
     "per_image_standardization",
+    "random_brightness",
+    "random_contrast",
     "random_crop",
     "random_flip_left_right",
     "random_flip_up_down",

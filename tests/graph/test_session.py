@@ -133,3 +133,15 @@ def test_assignments_take_their_options(session):
     session.run(variable.initializer)
     assert session.run(v1.assign_add(variable, [1, 1, 1], use_locking=True)).tolist() == [2, 3, 3]
     assert session.run(v1.assign(variable, [7.0], validate_shape=False)).tolist() == [7]
+
+
+def test_a_graph_has_one_global_step():
+    graph, train = tf.Graph(), tf.compat.v1.train
+    assert train.get_global_step(graph) is None
+    with graph.as_default(), tf.name_scope("inner"):
+        step = train.get_or_create_global_step()
+        assert tf.compat.v1.global_variables() == [step] and not step.trainable
+    assert train.get_or_create_global_step(graph) is step
+    with tf.compat.v1.Session(graph=graph) as session:
+        session.run(step.initializer)
+        assert (step.name, step.dtype.name, session.run(step)) == ("global_step:0", "int64", 0)

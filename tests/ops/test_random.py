@@ -60,3 +60,46 @@ def test_a_graph_has_a_seed_of_its_own():
         assert not repeats()
         graph.seed = 2
         assert repeats()
+
+
+def test_a_truncated_normal_stays_within_two_deviations():
+    drawn = tf.random.truncated_normal([5000], 10, 3, seed=1).numpy()
+    assert 4 <= drawn.min() < 4.2 and 15.8 < drawn.max() <= 16
+    assert drawn.std() == pytest.approx(3 * 0.8796, rel=0.05)
+    assert tf.random.truncated_normal([], dtype=tf.float64).numpy().dtype == np.float64
+
+
+def test_brightness_and_contrast_draw_one_number_for_an_image():
+    image = np.float32([[[0], [1]]])
+    bright, sharp = np.transpose(
+        [
+            [
+                tf.image.random_brightness(image, 0.25).numpy().ravel(),
+                tf.image.random_contrast(image, 2, 3).numpy().ravel(),
+            ]
+            for _ in range(20)
+        ],
+        (1, 2, 0),
+    )
+    assert np.allclose(bright[1] - bright[0], 1) and 0 < abs(bright[0]).max() <= 0.25
+    factors = sharp[1] - sharp[0]
+    assert np.allclose(sharp.mean(0), 0.5) and 1.99 < factors.min() < factors.max() < 3.01
+
+
+@pytest.mark.parametrize(
+    ("initializer", "mean", "deviation"),
+    [
+        (tf.random_normal_initializer(seed=1), 0, 0.05),
+        (tf.random_uniform_initializer(seed=1), 0, 0.1 / 12**0.5),
+        (tf.compat.v1.random_normal_initializer(3, seed=1), 3, 1),
+        (tf.compat.v1.random_uniform_initializer(seed=1), 0.5, 1 / 12**0.5),
+        (tf.compat.v1.truncated_normal_initializer(stddev=2, seed=1), 0, 2 * 0.8796),
+    ],
+)
+def test_random_initializers(initializer, mean, deviation):
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        weights = tf.compat.v1.get_variable("w", [50, 100], tf.float64, initializer)
+        session.run(weights.initializer)
+        drawn = session.run(weights)
+    assert drawn.dtype == np.float64
+    assert (drawn.mean(), drawn.std()) == pytest.approx((mean, deviation), abs=deviation / 15)

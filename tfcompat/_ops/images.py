@@ -1,19 +1,24 @@
-"""Converts, crops, pads and flips images: (height, width, channels), or a batch of them."""
+"""Converts, adjusts, crops, pads and flips images: (height, width, channels), or batches."""
 
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.registry import define
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import indexing, joining, random, reductions, resizing, shapes
+from tfcompat._ops import indexing, joining, random, reductions, resizing, rules, shapes
 from tfcompat._ops.elementwise import cast, clip_by_value, maximum, minimum, sqrt, square
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
 
 
 def _saturated(tensor: Tensor, dtype: DType) -> Any:
@@ -90,6 +95,46 @@ def random_flip_left_right(image: Any, seed: int | None = None) -> Tensor:
 def random_flip_up_down(image: Any, seed: int | None = None) -> Tensor:
     """Mirror each image along the height, with a chance of one in two."""
     return _random_flip(image, -3, seed)
+
+
+def _in_floats(image: Any, adjust: Callable[[Tensor], Tensor]) -> Tensor:
+    image = convert_to_tensor(image, name="image")
+    floats = image.dtype if image.dtype is dtypes.float16 else dtypes.float32
+    return convert_image_dtype(adjust(convert_image_dtype(image, floats)), image.dtype, True)
+
+
+def adjust_brightness(image: Any, delta: Any) -> Tensor:
+    """Add `delta` to each value, on a scale from 0 to 1."""
+    return _in_floats(image, lambda pixels: pixels + cast(delta, pixels.dtype))
+
+
+@define("AdjustContrastv2", shape=rules.same)
+def _contrast(images: Array, factor: Array) -> Array:
+    if images.ndim < 3:
+        raise ValueError(f"Expected at least 3 dimensions, but the shape is {list(images.shape)}")
+    pixels = max(images.shape[-3] * images.shape[-2], 1)
+    mean = (images.sum((-3, -2), np.float64, keepdims=True) / pixels).astype(np.float32)
+    adjusted: Array = (images - mean) * rules.one(factor, "contrast_factor") + mean
+    return adjusted.astype(images.dtype, copy=False)
+
+
+def adjust_contrast(images: Any, contrast_factor: Any) -> Tensor:
+    """Scale each value's distance from the mean of its channel."""
+    return _in_floats(images, lambda pixels: apply("AdjustContrastv2", pixels, contrast_factor))
+
+
+def random_brightness(image: Any, max_delta: Any, seed: int | None = None) -> Tensor:
+    """`adjust_brightness` by one number from the range [-max_delta, max_delta)."""
+    if max_delta < 0:
+        raise ValueError(f"`max_delta` must be 0 or more, not {max_delta}.")
+    return adjust_brightness(image, random.uniform([], -max_delta, max_delta, seed=seed))
+
+
+def random_contrast(image: Any, lower: Any, upper: Any, seed: int | None = None) -> Tensor:
+    """`adjust_contrast` by one factor from the range [lower, upper)."""
+    if not 0 <= lower < upper:
+        raise ValueError(f"Expected 0 <= lower < upper, but got {lower} and {upper}.")
+    return adjust_contrast(image, random.uniform([], lower, upper, seed=seed))
 
 
 def random_crop(value: Any, size: Any, seed: int | None = None, name: str | None = None) -> Tensor:

@@ -86,6 +86,15 @@ def _normal(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) ->
     return np.asarray(_generator(cell, seed, seed2).standard_normal(shape.tolist()), dtype._numpy)
 
 
+@define("TruncatedNormal", shape=_given_shape)
+def _truncated(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -> Array:
+    generator = _generator(cell, seed, seed2)
+    drawn = np.asarray(generator.standard_normal(shape.tolist()))
+    while (far := abs(drawn) >= 2).any():
+        drawn[far] = generator.standard_normal(np.count_nonzero(far))
+    return drawn.astype(dtype._numpy)
+
+
 @define("RandomShuffle", shape=rules.same)
 def _shuffle(value: Array, *, cell: Cell, seed: int, seed2: int) -> Array:
     return _generator(cell, seed, seed2).permutation(value) if value.ndim else value
@@ -123,6 +132,20 @@ def normal(
     """Draw from a normal distribution."""
     with name_scope_v1(name, "random_normal", [shape, mean, stddev]) as scope:
         unit = apply("RandomStandardNormal", shape, dtype=dtype, **_seeds(seed))
+        return apply("AddV2", unit * stddev, mean, name=scope)
+
+
+def truncated_normal(
+    shape: Any,
+    mean: Any = 0.0,
+    stddev: Any = 1.0,
+    dtype: Any = dtypes.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Draw from the part of a normal distribution that is within two standard deviations."""
+    with name_scope_v1(name, "truncated_normal", [shape, mean, stddev]) as scope:
+        unit = apply("TruncatedNormal", shape, dtype=dtype, **_seeds(seed))
         return apply("AddV2", unit * stddev, mean, name=scope)
 
 

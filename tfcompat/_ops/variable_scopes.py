@@ -5,25 +5,19 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import itertools
-import math
 import threading
 import weakref
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from tfcompat._graph.apply import apply
-from tfcompat._graph.constants import constant_v1
 from tfcompat._graph.context import building, state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._graph.tracing import Subgraph
-from tfcompat._ops import creation
+from tfcompat._ops.initializers import default_initializer
 from tfcompat._ops.variables import Variable, VariableV1, refuse_options
 from tfcompat._values import dtypes
 from tfcompat._values.shape import TensorShape
-from tfcompat._values.tensor import Tensor
 
 AUTO_REUSE = "AUTO_REUSE"
 
@@ -68,80 +62,6 @@ def _home() -> Graph:
 
 def _scopes_of_graph() -> _Scopes:
     return _scopes.setdefault(_home(), _Scopes())
-
-
-class constant_initializer:
-    """Initializes a variable with one value, or with as many as it has elements."""
-
-    def __init__(self, value: Any = 0, support_partition: bool = False) -> None:
-        refuse_options(support_partition=support_partition)
-        self.value = value
-
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        dtype = dtypes.as_dtype(dtype or dtypes.float32)
-        if np.size(self.value) not in (1, math.prod(shape)):
-            raise TypeError(f"Cannot give {np.size(self.value)} values the shape {shape}.")
-        return constant_v1(self.value, dtype, shape)
-
-
-class zeros_initializer:
-    """Initializes a variable with zeros."""
-
-    def __call__(self, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
-        return creation.zeros(shape, dtype)
-
-
-class ones_initializer:
-    """Initializes a variable with ones."""
-
-    def __call__(self, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
-        return creation.ones(shape, dtype)
-
-
-class constant_initializer_v1(constant_initializer):
-    """`tf.constant_initializer` with a default dtype. In a graph, the last value fills up."""
-
-    def __init__(
-        self, value: Any = 0, dtype: Any = dtypes.float32, verify_shape: bool = False
-    ) -> None:
-        refuse_options(verify_shape=verify_shape)
-        self.value, self.dtype = value, dtypes.as_dtype(dtype)
-
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        return constant_v1(self.value, dtype or self.dtype, shape)
-
-
-class zeros_initializer_v1(zeros_initializer):
-    """`tf.zeros_initializer` with a default dtype."""
-
-    def __init__(self, dtype: Any = dtypes.float32) -> None:
-        self.dtype = dtypes.as_dtype(dtype)
-
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        return super().__call__(shape, dtype or self.dtype)
-
-
-class ones_initializer_v1(ones_initializer):
-    """`tf.ones_initializer` with a default dtype."""
-
-    def __init__(self, dtype: Any = dtypes.float32) -> None:
-        self.dtype = dtypes.as_dtype(dtype)
-
-    def __call__(self, shape: Any, dtype: Any = None) -> Tensor:
-        return super().__call__(shape, dtype or self.dtype)
-
-
-def _default_initializer(shape: list[int], dtype: Any) -> Tensor:
-    """Glorot's uniform distribution for floats, and otherwise zeros."""
-    if not dtype.is_floating:
-        return creation.zeros(shape, dtype)
-    if len(shape) > 1:
-        fans = (shape[-2] + shape[-1]) * math.prod(shape[:-2])
-    else:
-        fans = 2 * math.prod(shape)
-    limit = math.sqrt(6 / max(fans, 2))
-    uniform: Tensor = apply("RandomUniform", shape, dtype=dtype) * (2 * limit) - limit
-    return uniform
 
 
 def get_variable_scope() -> VariableScope:
@@ -244,7 +164,7 @@ def get_variable(
         if not TensorShape(shape).is_fully_defined():
             raise ValueError(f"The shape of a new variable ({name}) must be fully defined.")
         make = (
-            initializer() if isinstance(initializer, type) else initializer or _default_initializer
+            initializer() if isinstance(initializer, type) else initializer or default_initializer
         )
         dims, dtype = TensorShape(shape).as_list(), dtypes.as_dtype(dtype or scope.dtype)
         initializer = lambda: make(dims, dtype=dtype)  # noqa: E731

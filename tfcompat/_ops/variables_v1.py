@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from tfcompat._graph.apply import apply
-from tfcompat._graph.graph import GraphKeys, get_default_graph
+from tfcompat._graph.context import building, state
+from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.operation import Operation
+from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import control
-from tfcompat._ops.variables import Variable
+from tfcompat._ops.variables import Variable, VariableV1
 
 
 def assign(
@@ -52,6 +54,22 @@ def local_variables(scope: str | None = None) -> list[Variable]:
 def trainable_variables(scope: str | None = None) -> list[Variable]:
     """Return the default graph's variables that are marked trainable."""
     return get_default_graph().get_collection(GraphKeys.TRAINABLE_VARIABLES, scope)
+
+
+def get_global_step(graph: Graph | None = None) -> Variable | None:
+    """Return the variable that numbers a graph's checkpoints, if it has one."""
+    steps = (graph or get_default_graph()).get_collection(GraphKeys.GLOBAL_STEP)
+    return steps[0] if steps else None
+
+
+def get_or_create_global_step(graph: Graph | None = None) -> Variable:
+    """The same, but add it to the graph if need be, as an int64 that starts at 0."""
+    if (step := get_global_step(graph)) is not None:
+        return step
+    with building(graph or state.graph), name_scope_v1(""):
+        step = VariableV1(0, trainable=False, name="global_step", dtype="int64")
+    (graph or get_default_graph()).add_to_collection(GraphKeys.GLOBAL_STEP, step)
+    return step
 
 
 def variables_initializer(var_list: Iterable[Variable], name: str = "init") -> Operation | None:

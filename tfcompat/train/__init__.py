@@ -20,6 +20,7 @@ from tfcompat._models.checkpoints import (
 from tfcompat._models.graph_files import write_graph
 from tfcompat._models.meta_graphs import export_meta_graph
 from tfcompat._models.saver import Saver, import_meta_graph
+from tfcompat._ops.variables_v1 import get_global_step, get_or_create_global_step
 from tfcompat._records.events import summary_iterator
 
 __all__ = [
@@ -39,6 +40,8 @@ __all__ = [
     "checkpoint_exists",
     "export_meta_graph",
     "get_checkpoint_state",
+    "get_global_step",
+    "get_or_create_global_step",
     "import_meta_graph",
     "latest_checkpoint",
     "list_variables",

@@ -10,6 +10,11 @@ from tfcompat._graph.scopes import name_scope_v1 as name_scope
 from tfcompat._ops.control import assert_equal_v1 as assert_equal
 from tfcompat._ops.flow import cond_v1 as cond
 from tfcompat._ops.indexing import where as where_v2
+from tfcompat._ops.initializers import constant_initializer_v1 as constant_initializer
+from tfcompat._ops.initializers import ones_initializer_v1 as ones_initializer
+from tfcompat._ops.initializers import random_normal_initializer_v1 as random_normal_initializer
+from tfcompat._ops.initializers import random_uniform_initializer_v1 as random_uniform_initializer
+from tfcompat._ops.initializers import zeros_initializer_v1 as zeros_initializer
 from tfcompat._ops.shapes import shape_v1 as shape
 from tfcompat._ops.shapes import size_v1 as size
 from tfcompat._ops.v1_arguments import (
@@ -33,9 +38,6 @@ from tfcompat._ops.v1_arguments import (
     where,
     zeros_like,
 )
-from tfcompat._ops.variable_scopes import constant_initializer_v1 as constant_initializer
-from tfcompat._ops.variable_scopes import ones_initializer_v1 as ones_initializer
-from tfcompat._ops.variable_scopes import zeros_initializer_v1 as zeros_initializer
 from tfcompat._ops.variables import VariableV1 as Variable
 from tfcompat.version import VERSION as __version__
 
@@ -58,6 +60,8 @@ __all__ = [
     "ones_initializer",
     "ones_like",
     "pad",
+    "random_normal_initializer",
+    "random_uniform_initializer",
     "reduce_all",
     "reduce_any",
     "reduce_max",
