@@ -101,6 +101,12 @@ def test_large_transposes(simd, shape, dtype, layout):
     check(simd, noise(shape, dtype, offset=1), layout)
 
 
+@pytest.mark.parametrize("shape", [(1088, 1930), (1021, 2063), (3, 500), (500, 3), (9, 5)], ids=str)
+def test_rotations(simd, shape):
+    for turns in 1, 3:
+        check(simd, np.rot90(noise(shape, "u4"), turns), (1, 0))
+
+
 @pytest.mark.parametrize("shape", [(), (1, 1), (0, 3), (3, 0, 2), (5, 3)])
 @pytest.mark.parametrize("dtype", [bool, "f4", "c16", ml_dtypes.bfloat16, ml_dtypes.int4])
 def test_elements_keep_their_bits(backend, shape, dtype):

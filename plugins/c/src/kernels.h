@@ -19,13 +19,24 @@
 #define CONCEAL(pointer) __asm__ volatile("" : "+r"(pointer))
 #endif
 
+/* Instrumenting every specialized, unrolled copy of the kernels would take minutes. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#undef SPECIALIZED
+#undef UNROLL
+#define SPECIALIZED static inline
+#define UNROLL
+#endif
+
 enum { LANE_BYTES = 16, MOST_WAYS = 8 };
 
 typedef enum {
     TILE_SCATTERED,    /* Anything: elements move one by one. */
     TILE_RUNS,         /* One column, with no `row_at`. Elements have 1, 2, 4, 8 or 16 bytes. */
     TILE_BLOCKS,       /* Rows are contiguous, and elements have 1, 2, 4 or 8 bytes. */
-    TILE_DEINTERLEAVE, /* Also, rows follow one another, and have at most MOST_WAYS elements. */
+    TILE_DEINTERLEAVE, /* Also, rows follow one another, and have under MOST_WAYS elements. */
     TILE_INTERLEAVE,   /* Also, the columns do so instead. */
     TILE_WINDOWS,      /* Columns follow one another, and each rearranges as many adjacent bytes. */
 } TileKind;

@@ -84,6 +84,8 @@ SPECIALIZED void fill_runs(Tile tile, const uint8_t *src, uint8_t *dst, size_t s
         uint8_t pattern[LANES * LANE_BYTES], *to = dst + tile.layer_dst[layer];
         uint8_t *last = to + tile.rows * size - sizeof pattern;
         gather(pattern, src + tile.layer_src[layer], 0, sizeof pattern / size, size);
+        move_piece(to, pattern, sizeof pattern);
+        to += (0 - (uintptr_t)to) % sizeof pattern / size * size; /* To align the stores. */
         UNROLL_4
         for (; to < last; to += sizeof pattern) move_piece(to, pattern, sizeof pattern);
         move_piece(last, pattern, sizeof pattern);

@@ -116,14 +116,13 @@ static bool has_step(const Plan *plan, const Side *side, size_t step) {
     return true;
 }
 
-/* Whether a side is a few whole channels, which follow one another along the other side. Those
-   that fill whole lanes are better off in blocks. */
+/* Whether a side is a few whole channels, which follow one another along the other side. From
+   eight on, blocks take fewer shuffles. */
 static bool is_channels(const Plan *plan, const Side *side, const Side *other) {
-    size_t size = plan->tile.size, pixel = side->length * size;
-    if (side->length > MOST_WAYS || pixel % LANE_BYTES == 0 || other->length * size < 64)
-        return false;
+    size_t size = plan->tile.size;
+    if (side->length >= 8 || other->length * size < 64) return false;
     const Axis *last = &plan->axes[side->axes[side->rank - 1]];
-    return last->chunk == last->count && has_step(plan, other, pixel);
+    return last->chunk == last->count && has_step(plan, other, side->length * size);
 }
 
 static TileKind classify(const Plan *plan) {
@@ -197,6 +196,27 @@ static bool choose_transposes(Plan *plan) {
     return kind == TILE_BLOCKS;
 }
 
+/* Walks an axis from its other end, in both arrays. */
+static void flip(Plan *plan, Axis *axis) {
+    plan->src += (ptrdiff_t)(axis->count - 1) * axis->src;
+    plan->dst += (ptrdiff_t)(axis->count - 1) * axis->dst;
+    axis->src = -axis->src;
+    axis->dst = -axis->dst;
+}
+
+/* Rows that run backward, as in a rotation, are contiguous from their other end. */
+static bool choose_flipped_transposes(Plan *plan) {
+    clear_sides(plan);
+    int densest = next_column_axis(plan);
+    if (densest < 0 || densest == plan->rank - 1) return false;
+    Axis *axis = &plan->axes[densest];
+    if (axis->src != -(ptrdiff_t)plan->tile.size) return false;
+    flip(plan, axis);
+    if (choose_transposes(plan)) return true;
+    flip(plan, axis);
+    return false;
+}
+
 /* Where the innermost axes only rearrange short windows of the input, as in a batch of small
    matrices or from RGB to BGR. Windows shorter than a lane must follow one another. */
 static bool choose_windows(Plan *plan) {
@@ -238,7 +258,8 @@ static void choose_scattered(Plan *plan) {
     size_t size = plan->tile.size, side = 64;
     while (side > 1 && size > TILE_BYTES / (side * side)) side /= 2;
     plan->tile.kind = TILE_SCATTERED;
-    choose_sides(plan, (Aim){2, side, side});
+    /* Large elements are long runs already, and are best written in order. */
+    choose_sides(plan, size < 512 ? (Aim){2, side, side} : (Aim){side * side, side * side, 1});
     if (size >= CACHE_LINE) return;
     ptrdiff_t stride = plan->axes[plan->rank - 1].src;
     if (size >= 8 && plan->rows.length > 8 && plan->tile.step && stride && collides(stride))
@@ -254,7 +275,8 @@ void plan_tiles(const Strided *array, uint8_t *out, Plan *plan) {
     simplify(array, plan);
     if (!plan->rank) return;
     plan->stream = plan->stage_input = false;
-    if (!choose_windows(plan) && !choose_runs(plan) && !choose_transposes(plan))
+    if (!choose_windows(plan) && !choose_runs(plan) && !choose_flipped_transposes(plan) &&
+        !choose_transposes(plan))
         choose_scattered(plan);
     if (!plan->stream && !plan->stage_input) {
         size_t area = plan->rows.length * plan->columns.length * plan->tile.size;

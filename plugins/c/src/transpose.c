@@ -153,8 +153,9 @@ static void copy_range(const void *context, size_t begin, size_t end) {
 
 /* How many bytes a plain copy would move in the same time, roughly. */
 static size_t work_of(const Plan *plan) {
-    size_t elements = plan->tile.kind == TILE_SCATTERED ? plan->bytes / plan->tile.size : 0;
-    return max_size(2 * plan->bytes, 8 * elements);
+    const Tile *tile = &plan->tile;
+    bool one_by_one = tile->kind == TILE_SCATTERED || (tile->kind == TILE_RUNS && tile->row_step);
+    return max_size(3 * plan->bytes, one_by_one ? 8 * (plan->bytes / tile->size) : 0);
 }
 
 void pack(const Strided *array, uint8_t *out) {

@@ -96,12 +96,14 @@ SPECIALIZED void move_block(Tile tile, const uint8_t *src, uint8_t *dst, size_t 
     }
 }
 
-/* Long rows are read from end to end, and short ones stay in the cache while the columns are
-   written in order. Columns that compete for the same cache sets get whole lines at each visit. */
+/* Long rows are read from end to end. Short ones, and a few rows of the smallest blocks, stay in
+   the cache while the columns are written in order. Columns that compete for the same cache sets
+   get whole lines at each visit. */
 SPECIALIZED void move_squares(Tile tile, const uint8_t *src, uint8_t *dst, size_t size, bool even) {
     size_t n = LANE_BYTES / size, band = tile.rows;
     Block block = {size, n, n, even};
-    bool by_rows = tile.columns * size > CACHE_LINE / 2 && !collides(tile.column_at[1]);
+    bool stay = tile.columns * size <= CACHE_LINE / 2 || (size == 8 && tile.rows < 32);
+    bool by_rows = !stay && !collides(tile.column_at[1]);
     if (tile.columns * size > CACHE_LINE && collides(tile.row_at[1]))
         band = min_size(band, CACHE_LINE / size);
     for (size_t layer = 0; layer < tile.layers; layer++) {
