@@ -188,9 +188,10 @@ def _eager_input(value: Any) -> tuple[Any, DType, bool]:
     return array, tensor.dtype, device_type is None
 
 
-@functools.lru_cache(maxsize=256)
-def _permutation(axes: bytes) -> Layout | None:
-    return tuple(axes) if sorted(axes) == list(range(len(axes))) else None
+@functools.lru_cache(maxsize=256, typed=True)
+def _permutation(*axes: Any) -> Layout | None:
+    plain = all(type(axis) is int for axis in axes)
+    return axes if plain and sorted(axes) == list(range(len(axes))) else None
 
 
 def Prelinearize(
@@ -214,8 +215,8 @@ def Prelinearize(
     if type(input) is _ndarray and type(layout) is list and type(shape) is tuple:
         # The usual call, `shape=x.shape`, costs less than a small transposition this way.
         try:
-            order = _permutation(bytes(layout))
-        except (TypeError, ValueError):
+            order = _permutation(*layout)
+        except TypeError:  # Not hashable.
             order = None
         dtype = all_dtypes._BY_NUMPY.get(input.dtype)
         if order and dtype and shape == input.shape and len(order) == len(shape):
