@@ -59,6 +59,9 @@ WITH_RULES = {
     "broadcast": lambda r: grid(r) * tf.cast(number(r), tf.float32) + [[[1.0]], [[2.0]]],
     "one_hot": lambda r: tf.one_hot(number(r) % 5, 4),
     "text": lambda r: tf.strings.length(tf.strings.as_string(number(r))),
+    "csv": lambda r: io.decode_csv(
+        tf.strings.regex_replace(tf.strings.as_string(number(r)), "$", ",a,"), [0, "", 1.5]
+    ),
     "select": lambda r: tf.where(grid(r) > 0.5, grid(r), 0.0),
     "shapes": lambda r: (tf.shape(grid(r)), tf.squeeze(tf.expand_dims(grid(r), 0)), tf.constant(1)),
     "moves": lambda r: tf.concat([tf.transpose(grid(r))[::-1, 1], [9.0]], 0),

@@ -296,7 +296,13 @@ def test_options():
         options.determinstic = True
 
 
-@pytest.mark.parametrize("call", [lambda d: d.cache("file"), lambda d: d.save("folder")])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda d: d.map(lambda x: tf.sparse.from_dense([x])).cache("file"),
+        lambda d: d.save("folder"),
+    ],
+)
 def test_unsupported_calls_say_so(call):
     with pytest.raises(NotImplementedError):
         call(Range(1))
@@ -392,3 +398,64 @@ def test_a_dataset_is_written_as_records(tmp_path):
         writer.write(Range(3))
     records = tf.data.TFRecordDataset(tmp_path / "a", "GZIP")
     assert list(records.as_numpy_iterator()) == [b"0", b"1", b"2"]
+
+
+@pytest.mark.parametrize("block", [1, 4, 30])
+@pytest.mark.parametrize(("size", "shift", "stride"), [(3, 1, 1), (2, 9, 1), (3, 2, 3), (7, 7, 1)])
+@pytest.mark.parametrize("drop", [False, True])
+def test_windows_do_not_depend_on_the_blocks(block, size, shift, stride, drop):
+    windows = Range(23).batch(block).unbatch().window(size, shift, stride, drop)
+    expected = [list(range(start, 23, stride))[:size] for start in range(0, 23, shift)]
+    found = outcomes(windows.flat_map(lambda window: window.batch(size)))
+    assert found == [each for each in expected if len(each) == size or not drop]
+
+
+def test_one_element_repeats_any_number_of_times():
+    one = Dataset.from_tensors("a")
+    assert [len(outcomes(one.repeat(count))) for count in (0, 1, 2500)] == [0, 1, 2500]
+    assert outcomes(one.repeat().skip(3000).take(1)) == [b"a"]
+
+
+def test_a_fed_handle_chooses_the_iterator():
+    v1 = tf.compat.v1
+    with tf.Graph().as_default(), v1.Session() as session:
+        first, second = (Range(n, 9).map(lambda x: tf.sparse.from_dense([x])) for n in (1, 5))
+        iterators = first.make_one_shot_iterator(), second.make_initializable_iterator()
+        handle = v1.placeholder(tf.string, [])
+        element = v1.data.Iterator.from_string_handle(
+            handle, first.output_types, first.output_shapes, first.output_classes
+        ).get_next()
+        handles = session.run([each.string_handle() for each in iterators])
+        session.run(iterators[1].initializer)
+        found = [session.run(element, {handle: each}).values[0] for each in handles * 2]
+        assert found == [1, 5, 2, 6]
+        with pytest.raises(tf.errors.InvalidArgumentError, match="string_handle"):
+            session.run(element, {handle: "other"})
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (lambda: tf.data.TFRecordDataset([]), "TFRecordDatasetV2"),
+        (lambda: Dataset.from_tensor_slices([1]), "_TensorSliceDataset"),
+        (lambda: Range(1).map(abs, 2), "_ParallelMapDataset"),
+        (lambda: Range(1).flat_map(Range), "_FlatMapDataset"),
+        (lambda: Range(1).cache(), "CacheDataset"),
+    ],
+)
+def test_datasets_print_as_in_tensorflow(make, name):
+    assert repr(make()).startswith(f"<{name} element_spec=")
+
+
+def test_sizes_that_tensorflow_knows():
+    assert Range(4).batch(np.float32(2), True).rebatch(1).element_spec.shape == [1]
+    mixed = Dataset.sample_from_datasets([Range(1).repeat()] * 2)
+    assert mixed.cardinality() == tf.data.INFINITE_CARDINALITY
+
+
+def test_optionals_hold_a_value_or_none():
+    experimental = tf.data.experimental
+    iterator = iter(Range(1).apply(experimental.prefetch_to_device("/cpu:0")))
+    assert [bool(experimental.get_next_as_optional(iterator).has_value()) for _ in "ab"] == [1, 0]
+    assert experimental.Optional.from_value(3).get_value() == 3
+    assert not experimental.Optional.empty(tf.TensorSpec([])).has_value()

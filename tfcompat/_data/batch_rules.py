@@ -126,6 +126,12 @@ def _decode_raw(call: Call, strings: Any) -> Outputs:
     return call.run(strings)
 
 
+@_rule("DecodeCSV", "RegexFullMatch", "RegexReplace")
+def _per_string(call: Call, strings: Any, *others: Any) -> Outputs:
+    shared = _shared(strings, others)
+    return None if shared is None else call.run(strings, *shared)
+
+
 @_rule("OneHot")
 def _one_hot(call: Call, indices: Any, *others: Any) -> Outputs:
     shared = _shared(indices, others)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import collections
 import dataclasses
 import sys
 from collections.abc import Iterator
@@ -93,6 +92,11 @@ class Interleave(Separable):
     errors_count: bool = False
     """Whether an error takes an element's turn, as it does in TensorFlow's parallel version."""
 
+    @property
+    def title(self) -> str:
+        plain = "FlatMap" if self.cycle == 1 else "Interleave"
+        return "ParallelInterleave" if self.errors_count else plain
+
     def check(self) -> None:
         positive(cycle_length=self.cycle, block_length=self.block)
 
@@ -138,13 +142,13 @@ class Interleave(Separable):
 class Rows(Node):
     """Elements in memory."""
 
-    rows: tuple[Row, ...]
+    block: Block
 
     def stream(self, run: Run) -> Stream:
-        yield blocks.of_rows(self.rows)
+        yield self.block
 
     def size(self) -> int:
-        return len(self.rows)
+        return self.block.count
 
 
 @dataclass(eq=False)
@@ -158,28 +162,33 @@ class Window(Step):
         positive(size=self.length, shift=self.shift, stride=self.stride)
 
     def stream(self, run: Run) -> Stream:
-        span, skip = (self.length - 1) * self.stride + 1, 0
-        held: collections.deque[Row] = collections.deque()
-        for row in blocks.rows_of(self.source.stream(run)):
-            if isinstance(row, OpError):
-                yield row
-            elif skip:
-                skip -= 1
-            else:
-                held.append(row)
-                if len(held) == span:
-                    yield self._next_window(held)
-                    skip = max(self.shift - span, 0)
-        while held and not self.drop_remainder:
-            yield self._next_window(held)
+        span, leaves = (self.length - 1) * self.stride + 1, structure.by_leaf(self.source.spec)
 
-    def _next_window(self, held: collections.deque[Row]) -> Block:
-        rows = list(held)[:: self.stride]
-        for _ in range(min(self.shift, len(held))):
-            held.popleft()
-        leaves = structure.by_leaf(self.source.spec)
-        windows = (Rows(spec, tuple(row[span] for row in rows)) for spec, span in leaves)
-        return blocks.of_row(list(map(arrays.box, windows)))
+        def window(held: Block, start: int) -> Block:
+            part = held.cut(start, start + span, self.stride)
+            windows = (Rows(spec, Block(part.count, part.columns[at])) for spec, at in leaves)
+            return blocks.of_row(list(map(arrays.box, windows)))
+
+        pieces: list[Block] = []
+        count = start = 0  # The elements in `pieces`, and the first of the next window.
+        for item in self.source.stream(run):
+            if isinstance(item, OpError):
+                yield item
+            elif not pieces and start >= item.count:
+                start -= item.count
+            else:
+                pieces.append(Block(item.count, item.columns))
+                count += item.count
+                if start + span <= count:
+                    held = blocks.join(pieces)
+                    while start + span <= count:
+                        yield window(held, start)
+                        start += self.shift
+                    pieces = [held.cut(start)] if start < count else []
+                    count, start = max(count - start, 0), max(start - count, 0)
+        if pieces and not self.drop_remainder:
+            held = blocks.join(pieces)
+            yield from (window(held, first) for first in range(start, count, self.shift))
 
     def size(self) -> int:
         size = self.source.size()
@@ -227,5 +236,5 @@ class Group(Step):
                 yield from zip(keys, outcome[0].rows(), strict=True)
 
     def _window(self, key: int, rows: list[Row]) -> Block:
-        window = Rows(self.source.spec, tuple(rows))
+        window = Rows(self.source.spec, blocks.of_rows(rows))
         return blocks.of_row([np.array(key, np.int64), arrays.box(window)])

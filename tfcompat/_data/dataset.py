@@ -292,7 +292,10 @@ class Dataset(CompositeTensor):
         """The same as `unbatch().batch(batch_size)`."""
         if np.ndim(batch_size):
             raise NotImplementedError("tfcompat's rebatch takes one batch size.")
-        return self.unbatch().batch(batch_size, drop_remainder)
+        length = integer(batch_size, "batch_size")
+        sizes = [leaf.shape[0] for leaf in nest.flatten(self.element_spec)]
+        whole = isinstance(length, int) and any(size and not size % length for size in sizes)
+        return self.unbatch().batch(length, drop_remainder or whole)
 
     def window(
         self,
@@ -396,9 +399,11 @@ class Dataset(CompositeTensor):
         return self._step(transforms.IgnoreErrors, log_warning)
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
-        """Keep the elements in memory, from the first pass that reaches the end."""
-        if filename:
-            raise NotImplementedError("tfcompat caches in memory only: call cache() with no file.")
+        """Keep the elements in memory, or in files, from the first pass that reaches the end."""
+        if isinstance(filename, Tensor) or filename:
+            from tfcompat._data.caching import FileCache
+
+            return self._step(FileCache, array_of(recipes.file_names(filename)))
         return self._step(transforms.Cache)
 
     def prefetch(self, buffer_size: Any, name: str | None = None) -> Dataset:
@@ -466,9 +471,11 @@ class Dataset(CompositeTensor):
         return True
 
     def __repr__(self) -> str:
-        name = (
-            f"_{type(self._node).__name__}Dataset" if type(self) is Dataset else type(self).__name__
-        )
+        name = type(self).__name__
+        if type(self) is Dataset:
+            name = f"_{self._node.title}Dataset".replace("_Cache", "Cache")
+        elif type(self).__module__.startswith("tfcompat."):
+            name += "V2"
         return f"<{name} element_spec={self.element_spec}>"
 
     # TensorFlow 1

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcompat._data import recipes, structure, transforms
+from tfcompat._data import blocks, iterators, recipes, structure, transforms
 from tfcompat._data.dataset import Dataset
-from tfcompat._data.nodes import integer
-from tfcompat._graph.context import executing_eagerly
+from tfcompat._data.nodes import AUTOTUNE, Node, Run, integer
+from tfcompat._data.readers import TFRecordDataset
+from tfcompat._graph.tracing import call_python
+from tfcompat._values.tensor import Tensor
+from tfcompat.plugin import Array
 
 Transformation = Callable[[Dataset], Dataset]
 
@@ -49,6 +54,11 @@ def cardinality(dataset: Dataset) -> Any:
 def get_single_element(dataset: Dataset) -> Any:
     """Return `dataset.get_single_element()`."""
     return dataset.get_single_element()
+
+
+def get_next_as_optional(iterator: Any) -> Any:
+    """Return `iterator.get_next_as_optional()`."""
+    return iterator.get_next_as_optional()
 
 
 def get_structure(dataset_or_iterator: Any) -> Any:
@@ -104,6 +114,11 @@ def parallel_interleave(
     return lambda dataset: dataset.interleave(map_func, cycle_length, block_length, cycle_length)
 
 
+def prefetch_to_device(device: Any, buffer_size: Any = None) -> Transformation:
+    """`prefetch`. The elements stay in the host's memory."""
+    return lambda dataset: dataset.prefetch(buffer_size)
+
+
 def parse_example_dataset(
     features: Any, num_parallel_calls: Any = 1, deterministic: bool | None = None
 ) -> Transformation:
@@ -113,21 +128,67 @@ def parse_example_dataset(
     return lambda dataset: dataset.map(lambda records: parse_example(records, features))
 
 
+def make_batched_features_dataset(
+    file_pattern: Any,
+    batch_size: Any,
+    features: Any,
+    reader: Any = None,
+    label_key: str | None = None,
+    reader_args: Sequence[Any] | None = None,
+    num_epochs: Any = None,
+    shuffle: bool = True,
+    shuffle_buffer_size: Any = 10000,
+    shuffle_seed: Any = None,
+    prefetch_buffer_size: Any = None,
+    reader_num_threads: Any = None,
+    parser_num_threads: Any = None,
+    sloppy_ordering: bool = False,
+    drop_final_batch: bool = False,
+) -> Dataset:
+    """Batches of the parsed Examples in the files; with `label_key`, pairs of them and labels."""
+    if label_key and label_key not in features:
+        raise ValueError(f"`label_key` must be one of {list(features)}, not {label_key!r}.")
+    records = Dataset.list_files(file_pattern, shuffle, shuffle_seed).interleave(
+        lambda name: (reader or TFRecordDataset)(name, *(reader_args or ())),
+        reader_num_threads or 1,
+        num_parallel_calls=AUTOTUNE,
+    )
+    if isinstance(records.element_spec, tuple):
+        records = records.map(lambda key, record: record)
+    if shuffle:
+        records = records.shuffle(shuffle_buffer_size, shuffle_seed)
+    batches = records.repeat(num_epochs).batch(batch_size, drop_final_batch or num_epochs is None)
+    batches = batches.apply(parse_example_dataset(features))
+    if label_key:
+        batches = batches.map(lambda parsed: (parsed, parsed.pop(label_key)))
+    return batches.prefetch(prefetch_buffer_size)
+
+
+def _write(node: Node, path: Array, kind: Array, *captured: Array) -> blocks.Row:
+    from tfcompat._records import writer
+
+    with writer.TFRecordWriter(path.item(), os.fsdecode(kind.item())) as file:
+        for block in blocks.checked(iterators.bound(node, captured).stream(Run())):
+            for record in blocks.items(block.columns[0]):
+                file.write(record.item())
+    return []
+
+
 class TFRecordWriter:
     """Writes a dataset of scalar strings to a TFRecord file."""
 
     def __init__(self, filename: Any, compression_type: Any = None) -> None:
         self._filename, self._compression_type = filename, compression_type
 
-    def write(self, dataset: Dataset) -> None:
-        """Replace the file with one that holds every element."""
-        from tfcompat._records import writer
+    def write(self, dataset: Dataset) -> Any:
+        """Replace the file with one that holds every element. In a graph, return the op."""
+        from tfcompat._records.compression import TFRecordOptions
 
-        if not executing_eagerly():
-            raise NotImplementedError("tfcompat writes a dataset eagerly, not in a graph.")
         spec = getattr(dataset, "element_spec", dataset)
         if not structure.is_scalar(spec, "string"):
             raise TypeError(f"Expected a dataset of scalar strings, but got {spec!r}.")
-        with writer.TFRecordWriter(self._filename, self._compression_type) as file:
-            for record in dataset.as_numpy_iterator():
-                file.write(record)
+        kind = self._compression_type
+        if not isinstance(kind, Tensor):
+            kind = TFRecordOptions.get_compression_type_string(kind)
+        inputs = [*map(recipes.file_names, (self._filename, kind)), *dataset._node.captures]
+        return call_python(functools.partial(_write, dataset._node), inputs, []) or None

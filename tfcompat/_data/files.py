@@ -31,7 +31,7 @@ def _data_loss(message: str) -> errors.OpError:
     return errors.DataLossError(None, None, message)
 
 
-def _pieces(path: str, compression_type: str) -> Iterator[bytes]:
+def pieces(path: str, compression_type: str) -> Iterator[bytes]:
     """A file's bytes, inflated if need be."""
     if compression_type not in ("", "GZIP", "ZLIB"):
         raise invalid(
@@ -49,43 +49,38 @@ def _pieces(path: str, compression_type: str) -> Iterator[bytes]:
 
 
 class Records(NamedTuple):
-    compression_type: str
     buffer_size: int | None
 
-    def __call__(self, path: str) -> Iterator[Uncut | list[bytes]]:
-        with contextlib.closing(reader.RecordReader(path, *self)) as file:
+    def __call__(self, path: str, compression_type: str) -> Iterator[Uncut | list[bytes]]:
+        with contextlib.closing(reader.RecordReader(path, compression_type, *self)) as file:
             while records := file.read_uncut():
                 yield records
 
 
-class Lines(NamedTuple):
-    compression_type: str
-
-    def __call__(self, path: str) -> Iterator[list[bytes]]:
-        unfinished: list[bytes] = []
-        for piece in _pieces(path, self.compression_type):
-            *lines, rest = piece.replace(b"\r", b"").split(b"\n")  # TensorFlow drops every CR.
-            if lines:
-                lines[0] = b"".join([*unfinished, lines[0]])
-                unfinished = []
-                yield lines
-            unfinished.append(rest)
-        if last := b"".join(unfinished):
-            yield [last]
+def lines(path: str, compression_type: str) -> Iterator[list[bytes]]:
+    unfinished: list[bytes] = []
+    for piece in pieces(path, compression_type):
+        *whole, rest = piece.replace(b"\r", b"").split(b"\n")  # TensorFlow drops every CR.
+        if whole:
+            whole[0] = b"".join([*unfinished, whole[0]])
+            unfinished = []
+            yield whole
+        unfinished.append(rest)
+    if last := b"".join(unfinished):
+        yield [last]
 
 
 class FixedLength(NamedTuple):
-    compression_type: str
     length: int
     header: int
     footer: int
 
-    def __call__(self, path: str) -> Iterator[list[bytes]]:
-        if not self.compression_type:
+    def __call__(self, path: str, compression_type: str) -> Iterator[list[bytes]]:
+        if not compression_type:
             with system.translated(path):
                 self._check(path, system.system_of(path).stat(path).length)
         pending, total = bytearray(), 0
-        for piece in _pieces(path, self.compression_type):
+        for piece in pieces(path, compression_type):
             pending += piece[max(self.header - total, 0) :]
             total += len(piece)
             end = max(len(pending) - self.footer, 0) // self.length * self.length
@@ -109,12 +104,14 @@ class File(Node):
     """The strings in one file. An error ends it."""
 
     path: Any
-    read: Callable[[str], Iterator[Uncut | list[bytes]]]
+    compression_type: Any
+    read: Callable[[str, str], Iterator[Uncut | list[bytes]]]
 
     def stream(self, run: Run) -> Stream:
         try:
             if self.path.ndim:
                 raise invalid(f"Expected one file name, but got the shape {self.path.shape}.")
-            yield from map(blocks.of_strings, self.read(system.as_path(self.path.item())))
+            path, kind = system.as_path(self.path.item()), os.fsdecode(self.compression_type.item())
+            yield from map(blocks.of_strings, self.read(path, kind))
         except errors.OpError as error:
             yield error

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextvars
 import functools
+import os
 import threading
+import weakref
 from collections.abc import Callable, Sequence
 from collections.abc import Iterator as PythonIterator
 from typing import Any
@@ -14,15 +16,19 @@ from tfcompat._data import blocks, loader, structure
 from tfcompat._data.blocks import Row
 from tfcompat._data.nodes import Node, Run
 from tfcompat._graph.apply import apply
+from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import Cell, define
 from tfcompat._graph.tracing import call_python
 from tfcompat._ops import rules
-from tfcompat._values import nest
+from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
+from tfcompat._values import arrays, dtypes, nest
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
+
+_by_handle: weakref.WeakValueDictionary[bytes, Cell] = weakref.WeakValueDictionary()
 
 
 def _end_of_sequence() -> errors.OpError:
@@ -105,6 +111,15 @@ class Optional:
     def __init__(self, element_spec: Any, held: tuple[Any, ...]) -> None:
         self.element_spec, self._held = element_spec, held
 
+    @staticmethod
+    def from_value(value: Any) -> Optional:
+        spec, parts = structure.take_apart(value)
+        return Optional(spec, (structure.put_together(spec, parts),))
+
+    @staticmethod
+    def empty(element_spec: Any) -> Optional:
+        return Optional(element_spec, ())
+
     def has_value(self, name: str | None = None) -> Tensor:
         return apply("Identity", bool(self._held))
 
@@ -161,6 +176,38 @@ def _advance(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
     return row
 
 
+def _name(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
+    cell = handle.item()
+    if cell.value is None and one_shot is not None:
+        _start(one_shot, handle, *captured)
+    name = next((key for key, each in _by_handle.items() if each is cell), None)
+    name = name or b"iterator-" + os.urandom(8).hex().encode()
+    _by_handle[name] = cell
+    return [arrays.box(name)]
+
+
+def _named(name: Array) -> Row:
+    if (cell := _by_handle.get(name.item())) is None:
+        message = f"{name.item()!r} is not what an iterator's string_handle() gave in a session."
+        raise errors.InvalidArgumentError(None, None, message)
+    return [arrays.box(cell)]
+
+
+def _spec_of(types: Any, shapes: Any, classes: Any) -> Any:
+    def leaf(dense: TensorSpec, cls: type) -> Any:
+        if cls is SparseTensor:
+            return SparseTensorSpec(dense.shape, dense.dtype)
+        if cls is not Tensor:
+            raise NotImplementedError(f"`output_classes` may be Tensor or SparseTensor, not {cls}.")
+        return dense
+
+    spec = structure.dense_spec(types, shapes)
+    if classes is None:
+        return spec
+    leaves = map(leaf, nest.flatten(spec), structure.leaves_like(spec, classes))
+    return nest.pack_sequence_as(spec, list(leaves))
+
+
 def types_of(spec: Any) -> Any:
     return nest.map_structure(lambda leaf: leaf.dtype, spec)
 
@@ -193,12 +240,30 @@ class GraphIterator:
         output_types: Any,
         output_shapes: Any = None,
         shared_name: None = None,
-        output_classes: None = None,
+        output_classes: Any = None,
     ) -> GraphIterator:
         """Return an iterator that `make_initializer` can point at any dataset of that structure."""
-        if shared_name is not None or output_classes is not None:
-            raise NotImplementedError("tfcompat supports neither shared_name nor output_classes.")
-        return GraphIterator(structure.dense_spec(output_types, output_shapes))
+        if shared_name is not None:
+            raise NotImplementedError("tfcompat's sessions do not share iterators.")
+        return GraphIterator(_spec_of(output_types, output_shapes, output_classes))
+
+    @staticmethod
+    def from_string_handle(
+        string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
+    ) -> GraphIterator:
+        """Return an iterator that stands for the one whose `string_handle()` is fed."""
+        iterator = GraphIterator(_spec_of(output_types, output_shapes, output_classes))
+        name = convert_to_tensor(string_handle, dtypes.string)
+        iterator._handle = element_op(TensorSpec((), dtypes.resource), _named, [name])
+        return iterator
+
+    def string_handle(self, name: str | None = None) -> Any:
+        """Return a tensor whose value names this iterator in the session that gives it."""
+        return self._op(TensorSpec((), dtypes.string), _name, name or "IteratorToStringHandle")
+
+    def _op(self, spec: Any, function: Any, name: str) -> Any:
+        inputs = [self._handle, *(self._one_shot.captures if self._one_shot else ())]
+        return element_op(spec, functools.partial(function, self._one_shot), inputs, name)
 
     def make_initializer(self, dataset: Any, name: str | None = None) -> Any:
         """Return an op that starts this iterator at the beginning of `dataset`."""
@@ -216,9 +281,10 @@ class GraphIterator:
 
     def get_next(self, name: str | None = None) -> Any:
         """Return tensors that hold the next element in each run, until OutOfRangeError."""
-        inputs = [self._handle, *(self._one_shot.captures if self._one_shot else ())]
-        advance = functools.partial(_advance, self._one_shot)
-        return element_op(self.element_spec, advance, inputs, name or "IteratorGetNext")
+        return self._op(self.element_spec, _advance, name or "IteratorGetNext")
+
+    def get_next_as_optional(self) -> Any:
+        raise NotImplementedError("In a graph, use get_next() and catch OutOfRangeError.")
 
     output_types = property(lambda self: types_of(self.element_spec))
     output_shapes = property(lambda self: shapes_of(self.element_spec))

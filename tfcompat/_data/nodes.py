@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -110,7 +111,7 @@ def integer(value: Any, name: str) -> Any:
             raise ValueError(f"`{name}` must be an integer scalar, not {value!r}.")
         found = array_of(tensor)
         return _Integer(found) if isinstance(found, SymbolicTensor) else int(found)
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float | np.floating) and float(value).is_integer():
         return int(value)
     if not isinstance(value, int | np.integer | np.ndarray) or np.ndim(value):
         raise TypeError(f"`{name}` must be an integer, not {value!r}.")
@@ -121,6 +122,11 @@ def positive(**arguments: Any) -> None:
     for name, value in arguments.items():
         if isinstance(value, int) and value <= 0:
             raise invalid(f"`{name}` must be greater than zero, not {value}.")
+
+
+@functools.cache
+def _argument_names(cls: Any) -> list[str]:
+    return [each.name for each in dataclasses.fields(cls) if each.init and each.name != "spec"]
 
 
 @dataclass(eq=False)
@@ -135,8 +141,8 @@ class Node(Deferred):
         self.check()
 
     def _arguments(self) -> dict[str, Any]:
-        names = (each.name for each in dataclasses.fields(self) if each.init)
-        return {name: getattr(self, name) for name in names if name != "spec"}
+        cls: Any = type(self)
+        return {name: getattr(self, name) for name in _argument_names(cls)}
 
     @property
     def captures(self) -> list[SymbolicTensor]:
@@ -146,7 +152,7 @@ class Node(Deferred):
         if not self._captures:
             return self
         bound = {name: _bind(value, values) for name, value in self._arguments().items()}
-        return dataclasses.replace(self, **bound)
+        return type(self)(self.spec, **bound)
 
     def upstream(self) -> list[Node]:
         """This node, and all that it reads from."""
@@ -157,6 +163,11 @@ class Node(Deferred):
                 values = value if isinstance(value, list) else [value]
                 pending += [each for each in values if isinstance(each, Node)]
         return found
+
+    @property
+    def title(self) -> str:
+        """The word in the name of TensorFlow's class, which a dataset's repr shows."""
+        return type(self).__name__
 
     def check(self) -> None:
         """Raise if an argument is wrong. It is called again when deferred ones have values."""

@@ -9,6 +9,7 @@ from tfcompat._data import files, recipes, structure
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import AUTOTUNE, Deferred, array_of, integer, positive
 from tfcompat._graph.apply import invalid
+from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._values import dtypes
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor
@@ -23,12 +24,19 @@ def _size(value: Any, name: str) -> int:
     return max(int(size), 0)
 
 
-def _file(read: Any, path: Tensor) -> Dataset:
-    return Dataset(files.File(TensorSpec((), dtypes.string), array_of(path), read))
+def _file(read: Any, kind: Any, path: Tensor) -> Dataset:
+    return Dataset(files.File(TensorSpec((), dtypes.string), array_of(path), kind, read))
 
 
-class _Files(Dataset):
-    def __init__(self, filenames: Any, read: Any, num_parallel_reads: Any) -> None:
+class FileDataset(Dataset):
+    """The strings that `read(path, compression_type)` finds in each file."""
+
+    def __init__(
+        self, filenames: Any, read: Any, compression_type: Any, num_parallel_reads: Any = None
+    ) -> None:
+        if not isinstance(compression_type, Tensor):
+            compression_type = files.compression_name(compression_type)
+        kind = array_of(convert_to_tensor(compression_type, dtypes.string))
         names = filenames
         if not isinstance(names, Dataset):
             names = Dataset.from_tensor_slices(recipes.file_names(filenames))
@@ -38,11 +46,11 @@ class _Files(Dataset):
             1 if num_parallel_reads is None else integer(num_parallel_reads, "num_parallel_reads")
         )
         calls = None if num_parallel_reads is None else AUTOTUNE
-        strings = names.interleave(functools.partial(_file, read), reads, 1, calls)
+        strings = names.interleave(functools.partial(_file, read, kind), reads, 1, calls)
         super().__init__(strings._node, strings)
 
 
-class TFRecordDataset(_Files):
+class TFRecordDataset(FileDataset):
     """The records of TFRecord files. Every checksum is verified.
 
     With `num_parallel_reads`, the records come in turn from so many files.
@@ -56,12 +64,11 @@ class TFRecordDataset(_Files):
         num_parallel_reads: Any = None,
         name: str | None = None,
     ) -> None:
-        kind = files.compression_name(compression_type)
-        read = files.Records(kind, _size(buffer_size, "buffer_size") or None)
-        super().__init__(filenames, read, num_parallel_reads)
+        read = files.Records(_size(buffer_size, "buffer_size") or None)
+        super().__init__(filenames, read, compression_type, num_parallel_reads)
 
 
-class TextLineDataset(_Files):
+class TextLineDataset(FileDataset):
     """The lines of text files, as bytes without their line ends."""
 
     def __init__(
@@ -73,11 +80,10 @@ class TextLineDataset(_Files):
         name: str | None = None,
     ) -> None:
         _size(buffer_size, "buffer_size")
-        read = files.Lines(files.compression_name(compression_type))
-        super().__init__(filenames, read, num_parallel_reads)
+        super().__init__(filenames, files.lines, compression_type, num_parallel_reads)
 
 
-class FixedLengthRecordDataset(_Files):
+class FixedLengthRecordDataset(FileDataset):
     """The records of files that hold a header, records of one length, and a footer."""
 
     def __init__(
@@ -95,5 +101,5 @@ class FixedLengthRecordDataset(_Files):
         length = _size(record_bytes, "record_bytes")
         positive(record_bytes=length)
         margins = _size(header_bytes, "header_bytes"), _size(footer_bytes, "footer_bytes")
-        read = files.FixedLength(files.compression_name(compression_type), length, *margins)
-        super().__init__(filenames, read, num_parallel_reads)
+        read = files.FixedLength(length, *margins)
+        super().__init__(filenames, read, compression_type, num_parallel_reads)

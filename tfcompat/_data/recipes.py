@@ -6,6 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from tfcompat._data import batching, combining, sources, structure, tracing, transforms
 from tfcompat._data.nodes import AUTOTUNE, Node, array_of, cores, integer
 from tfcompat._graph.apply import invalid
@@ -45,6 +47,8 @@ def generator_spec(generator: Any, types: Any, shapes: Any, signature: Any) -> A
 
 def file_names(names: Any) -> Tensor:
     """Any nest of str, bytes, paths and tensors, as a vector."""
+    if isinstance(names, np.ndarray):  # An empty one is float64.
+        names = names.tolist()
     plain = nest.map_structure(
         lambda n: os.fsencode(n) if isinstance(n, str | os.PathLike) else n, names
     )

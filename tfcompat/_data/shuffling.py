@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat._data.blocks import Block, Column, Cursor, Stream
-from tfcompat._data.nodes import UNKNOWN, Deferred, Node, OneToOne, Run, captures_of
+from tfcompat._data.nodes import INFINITE, UNKNOWN, Deferred, Node, OneToOne, Run, captures_of
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._ops import random
@@ -129,6 +129,9 @@ class Sample(Node):
     weights: list[float]
     stop_on_empty: bool
     seed: Seed
+
+    def size(self) -> int:
+        return INFINITE if all(each.size() == INFINITE for each in self.sources) else UNKNOWN
 
     def stream(self, run: Run) -> Stream:
         generator = self.seed.generator(run, self)

@@ -45,6 +45,15 @@ class Range(Node):
 @dataclass(eq=False)
 class Single(Node):
     row: list[Any]
+    title = "Tensor"
+
+    def copies(self, count: int) -> Stream:
+        """The element so many times, or for ever."""
+        fitting = blocks.SMALL_BYTES * 16 // (sum(map(blocks.size_of, self.row)) + 1)
+        while count:
+            length = min(max(fitting, 1), _LENGTH if count < 0 else min(count, _LENGTH))
+            yield Block(length, [[part] * length for part in self.row])
+            count -= length
 
     def stream(self, run: Run) -> Stream:
         yield blocks.of_row(self.row)
@@ -57,6 +66,7 @@ class Single(Node):
 class Generated(Node):
     generator: Callable[..., Iterable[Any]]
     arguments: list[Any]
+    title = "FlatMap"
 
     def stream(self, run: Run) -> Stream:
         elements = None

@@ -23,6 +23,7 @@ from tfcompat._data.nodes import (
     Share,
     Step,
 )
+from tfcompat._data.sources import Single
 from tfcompat._data.tracing import Function
 from tfcompat._graph.apply import invalid
 from tfcompat.errors import FailedPreconditionError, OpError
@@ -38,6 +39,10 @@ def check_parallelism(calls: Any) -> None:
 class Map(OneToOne):
     function: Function
     parallel: int | None = None
+
+    @property
+    def title(self) -> str:
+        return "ParallelMap" if self.parallel else "Map"
 
     def check(self) -> None:
         check_parallelism(self.parallel)
@@ -164,6 +169,9 @@ class Repeat(Step):
     count: int
 
     def stream(self, run: Run) -> Stream:
+        if isinstance(self.source, Single):
+            yield from self.source.copies(self.count)
+            return
         for _ in range(self.count) if self.count >= 0 else itertools.count():
             empty = True
             for item in self.source.stream(run):
@@ -237,6 +245,7 @@ class Counted(Step):
     """A dataset whose cardinality the user has stated."""
 
     count: int
+    title = "AssertCardinality"
 
     def stream(self, run: Run) -> Stream:
         seen = 0

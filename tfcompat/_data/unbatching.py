@@ -11,6 +11,7 @@ from tfcompat import errors
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Column, Row, Stream
 from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share
+from tfcompat._data.sources import Single
 from tfcompat._graph.apply import invalid
 from tfcompat._ops.ragged import RaggedTensorSpec
 from tfcompat._ops.ragged_value import split_rows
@@ -64,6 +65,10 @@ def _unbatched(leaves: Sequence[tuple[TypeSpec, slice]], row: Row) -> Block | er
 
 @dataclass(eq=False)
 class Unbatch(Separable):
+    @property
+    def title(self) -> str:
+        return "TensorSlice" if isinstance(self.source, Single) else "Unbatch"
+
     def stream(self, run: Run) -> Stream:
         leaves = structure.by_leaf(self.source.spec)
         for row in blocks.rows_of(self.source.stream(run)):

@@ -1,0 +1,111 @@
+"""CSV files, caches in files, and datasets that write records."""
+
+import gzip
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tfcompat as tf
+from tfcompat._data import files
+
+Dataset, experimental = tf.data.Dataset, tf.data.experimental
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def values(dataset):
+    return [
+        tf.nest.map_structure(lambda x: np.asarray(x, object).tolist(), element)
+        for element in dataset.as_numpy_iterator()
+    ]
+
+
+@pytest.mark.parametrize("piece", [3, 4, 5, 1 << 10])
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_csv_records_span_lines_only_inside_quotes(piece, end, mark, monkeypatch):
+    monkeypatch.setattr(files, "_PIECE_BYTES", piece)
+    Path("a.csv").write_bytes(mark + end.join([b'1,"a\r\n""b"",\n\nc",2', b"3,,4", b'5,"",6']))
+    dataset = experimental.CsvDataset("a.csv", [0, "none", tf.float32])
+    assert values(dataset) == [(1, b'a\r\n"b",\n\nc', 2), (3, b"none", 4), (5, b"none", 6)]
+
+
+@pytest.mark.parametrize("text", [b"h\n1\n", b"h\n1,\n", b'h\n1,"2\n', b'h\n1,2"\n', b""])
+def test_bad_csv_is_refused(text):
+    Path("a.csv").write_bytes(text)
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        list(experimental.CsvDataset("a.csv", [0, tf.string], header=True))
+
+
+def test_csv_columns_are_chosen():
+    Path("a.gz").write_bytes(gzip.compress(b"1;2;3\n"))
+    for choice in {"select_cols": [0, 2]}, {"exclude_cols": [1]}:
+        dataset = experimental.CsvDataset("a.gz", [0, 0], "GZIP", field_delim=";", **choice)
+        assert values(dataset) == [(1, 3)]
+
+
+def test_csv_names_and_dtypes_are_inferred():
+    text = 'n,é,big,f,empty\r\n1,"x, y",3000000000,1,\r\n,z,1,2.5,\r\n'
+    Path("a b.csv").write_bytes(text.encode("utf-8-sig"))
+    options = {"label_name": "f", "num_epochs": 1, "shuffle": False}
+    dataset = experimental.make_csv_dataset("*.csv", 2, **options)
+    features = {"n": [1, 0], "é": [b"x, y", b"z"], "big": [3000000000, 1], "empty": [b"", b""]}
+    assert values(dataset) == [(features, [1, 2.5])]
+    dtypes = [spec.dtype.name for spec in dataset.element_spec[0].values()]
+    assert dtypes == ["int32", "string", "int64", "string"]
+    with pytest.raises(ValueError, match="label_name"):
+        experimental.make_csv_dataset("*.csv", 2, select_columns=["n", 1], **options)
+
+
+def test_a_file_cache_is_a_checkpoint_that_only_a_whole_pass_leaves():
+    dataset = Dataset.range(3).map(lambda x: (tf.strings.as_string(x), tf.range(x)))
+    expected = [(b"0", []), (b"1", [0]), (b"2", [0, 1])]
+    assert values(dataset.cache("c").take(2)) == expected[:2]
+    assert os.listdir() == []
+    assert values(dataset.cache(Path("c"))) == expected
+    assert tf.train.load_variable("c", "      2_1").tolist() == [0, 1]
+    assert values(dataset.take(0).cache("c").repeat(2)) == expected * 2
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"c\.index is not a cache"):
+        list(Dataset.range(3).cache("c"))
+
+
+def test_shards_are_written_inside_a_pipeline():
+    def write(key, window):
+        name = tf.strings.join(["shard", tf.strings.as_string(key)])
+        experimental.TFRecordWriter(name, "GZIP").write(window.map(tf.strings.as_string))
+        return Dataset.from_tensors(name)
+
+    names = values(Dataset.range(5).group_by_window(lambda x: x % 2, write, tf.int64.max))
+    assert values(tf.data.TFRecordDataset(names, "GZIP")) == [b"0", b"2", b"4", b"1", b"3"]
+
+
+def test_a_session_writes_records_and_is_fed_their_compression():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        kind = tf.compat.v1.placeholder(tf.string, [])
+        write = experimental.TFRecordWriter("a", kind).write(Dataset.from_tensors("record"))
+        iterator = tf.data.TFRecordDataset("a", kind).make_initializable_iterator()
+        assert os.listdir() == []
+        for op in write, iterator.initializer:
+            session.run(op, {kind: "ZLIB"})
+        assert session.run(iterator.get_next()) == b"record"
+
+
+def test_batched_features_come_with_their_labels():
+    with tf.io.TFRecordWriter("a.gz", "GZIP") as writer:
+        for number in range(3):
+            feature = {"x": {"int64_list": {"value": [number]}}}
+            writer.write(tf.train.Example(features={"feature": feature}).SerializeToString())
+    features = {key: tf.io.FixedLenFeature([], tf.int64, 7) for key in "xy"}
+    dataset = experimental.make_batched_features_dataset(
+        "*.gz", 2, features, label_key="y", reader_args=["GZIP"], shuffle=False
+    )
+    assert values(dataset.take(2)) == [({"x": [0, 1]}, [7, 7]), ({"x": [2, 0]}, [7, 7])]
+
+
+def test_an_empty_array_of_names_is_an_empty_dataset():
+    assert values(tf.data.TFRecordDataset(np.array([]))) == []
