@@ -40,7 +40,7 @@ from tfcompat._ops.random import shuffle as random_shuffle
 from tfcompat._ops.random import truncated_normal
 from tfcompat._ops.random import uniform as random_uniform
 from tfcompat._ops.raw_bytes import decode_raw_v1 as decode_raw
-from tfcompat._ops.sparse import SparseTensorValue
+from tfcompat._ops.sparse import SparseTensorValue, sparse_to_dense
 from tfcompat._ops.sparse import reorder as sparse_reorder
 from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
 from tfcompat._ops.strings import decode_base64, encode_base64
@@ -169,6 +169,7 @@ __all__ = [
     "sparse_placeholder",
     "sparse_reorder",
     "sparse_tensor_to_dense",
+    "sparse_to_dense",
     "string_join",
     "string_split",
     "string_strip",

@@ -2,8 +2,16 @@
 
 from tfcompat import _namespace
 from tfcompat._ops.placeholders import sparse_placeholder as placeholder
-from tfcompat._ops.sparse import SparseTensor, from_dense, reorder, reshape, to_dense
+from tfcompat._ops.sparse import SparseTensor, from_dense, reorder, reshape, to_dense, to_indicator
 
-__all__ = ["SparseTensor", "from_dense", "placeholder", "reorder", "reshape", "to_dense"]
+__all__ = [
+    "SparseTensor",
+    "from_dense",
+    "placeholder",
+    "reorder",
+    "reshape",
+    "to_dense",
+    "to_indicator",
+]
 
 _namespace.install(__name__)

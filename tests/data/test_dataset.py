@@ -459,3 +459,8 @@ def test_optionals_hold_a_value_or_none():
     assert [bool(experimental.get_next_as_optional(iterator).has_value()) for _ in "ab"] == [1, 0]
     assert experimental.Optional.from_value(3).get_value() == 3
     assert not experimental.Optional.empty(tf.TensorSpec([])).has_value()
+
+
+def test_batches_give_their_memory_as_jax_pipelines_ask_for_it():
+    array = next(iter(Range(3).batch(2)))._numpy()
+    assert (array.tolist(), array.flags.writeable) == ([0, 1], False)

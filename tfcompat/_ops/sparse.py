@@ -216,6 +216,29 @@ def to_dense(
     return dense
 
 
+def sparse_to_dense(
+    sparse_indices: Any,
+    output_shape: Any,
+    sparse_values: Any,
+    default_value: Any = 0,
+    validate_indices: bool = True,
+    name: str | None = None,
+) -> Tensor:
+    """TensorFlow 1's `to_dense`, which takes the parts. One value may serve all the indices."""
+    parts = sparse_indices, output_shape, sparse_values, default_value
+    return apply("SparseToDense", *parts, validate_indices=validate_indices, name=name)
+
+
+def to_indicator(sp_input: Any, vocab_size: Any, name: str | None = None) -> Tensor:
+    """Return bools whose last axis is true at each of the ids that are the sparse values."""
+    sparse = _as_sparse(sp_input)
+    ids = shapes.expand_dims(elementwise.cast(sparse.values, dtypes.int64), 1)
+    size = elementwise.cast([vocab_size], dtypes.int64)
+    indices = apply("ConcatV2", [sparse.indices[:, :-1], ids], 1)
+    shape = apply("ConcatV2", [sparse.dense_shape[:-1], size], 0)
+    return sparse_to_dense(indices, shape, True, False, False, name)
+
+
 def from_dense(tensor: Any, name: str | None = None) -> SparseTensor:
     """Return the sparse form of a dense tensor, without its zeros or empty strings."""
     with name_scope_v1(name, "dense_to_sparse", [tensor]):

@@ -163,6 +163,10 @@ class EagerTensor(Tensor):
             return array[()]
         return array.copy() if array.nbytes < LARGE_BYTES else arrays.copy(array)
 
+    def _numpy(self) -> Any:
+        """Private in TensorFlow too, but JAX input pipelines call it to spare a copy."""
+        return np.asarray(self) if self._array.ndim else self.numpy()
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         array = self._array
         if dtype is not None and array.dtype != dtype:
