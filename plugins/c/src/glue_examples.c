@@ -28,8 +28,9 @@ static PyObject *numbers_array(const Column *column) {
 }
 
 static PyObject *column_tuple(const Column *column, Section section) {
-    PyObject *values = column->kind == BYTES_LIST ? strings_array(column->runs.items, column->values)
-                                                  : numbers_array(column);
+    PyObject *values = column->kind == BYTES_LIST
+                           ? strings_array(column->runs.items, column->values)
+                           : numbers_array(column);
     PyObject *counts = values ? counts_array(column->counts) : NULL;
     if (section == FEATURES) return Py_BuildValue("(NN)", values, counts);
     return Py_BuildValue("(NNN)", values, counts, counts ? counts_array(column->steps) : NULL);
