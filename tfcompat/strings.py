@@ -1,6 +1,7 @@
 """Ops on strings."""
 
 from tfcompat import _namespace
+from tfcompat._ops.characters import bytes_split, unicode_decode, unicode_encode, unicode_split
 from tfcompat._ops.patterns import regex_full_match, regex_replace
 from tfcompat._ops.printing import format
 from tfcompat._ops.strings import (
@@ -18,6 +19,7 @@ from tfcompat._ops.strings import (
 
 __all__ = [
     "as_string",
+    "bytes_split",
     "format",
     "join",
     "length",
@@ -29,6 +31,9 @@ __all__ = [
     "strip",
     "substr",
     "to_number",
+    "unicode_decode",
+    "unicode_encode",
+    "unicode_split",
     "upper",
 ]
 

@@ -168,23 +168,33 @@ def sparse_rows(rows: list[list[bytes]]) -> tuple[Array, Array, Array]:
     return np.array(indices, np.int64).reshape(-1, 2), values, shape
 
 
+def ragged_rows(op_type: str, strings: Tensor, *others: Any, **options: Any) -> RaggedTensor:
+    """The result of an op that splits a vector of strings into a sparse matrix."""
+    indices, values, shape = apply_all(op_type, strings, *others, **options)
+    count = shape[0] if strings.shape[0] is None else strings.shape[0]
+    return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
+
+
+def split_each(input: Any, split_vector: Callable[[Tensor], RaggedTensor]) -> Any:
+    """Split strings of any rank. A scalar gives a vector, and any other a ragged tensor."""
+    if isinstance(input, RaggedTensor):
+        return input.with_flat_values(split_each(input.flat_values, split_vector))
+    input = convert_to_tensor(input, dtypes.string, name="input")
+    if input.shape.rank is None:
+        raise ValueError("Splitting strings needs the input's rank; use tf.ensure_shape first.")
+    if input.shape.rank > 1:
+        return split_each(RaggedTensor.from_tensor(input), split_vector)
+    rows = split_vector(shapes.reshape(input, [-1]))
+    return rows if input.shape.rank else rows.values
+
+
 def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = None) -> Any:
     """Split at `sep`, or at white space. A scalar gives a vector, and any other a ragged tensor."""
+    sep = "" if sep is None else sep
     with name_scope_v1(name, "StringSplit", [input]):
-        if isinstance(input, RaggedTensor):
-            return input.with_flat_values(split(input.flat_values, sep, maxsplit))
-        input = convert_to_tensor(input, dtypes.string, name="input")
-        if (input.shape.rank or 0) > 1:
-            return split(RaggedTensor.from_tensor(input), sep, maxsplit)
-        if input.shape.rank is None:
-            raise ValueError("tf.strings.split needs the input's rank; use tf.ensure_shape first.")
-        sep = "" if sep is None else sep
-        rows = shapes.reshape(input, [-1])
-        indices, values, shape = apply_all("StringSplitV2", rows, sep, maxsplit=maxsplit)
-        if not input.shape.rank:
-            return values
-        count = shape[0] if rows.shape[0] is None else rows.shape[0]
-        return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
+        return split_each(
+            input, lambda rows: ragged_rows("StringSplitV2", rows, sep, maxsplit=maxsplit)
+        )
 
 
 def number_reader(dtype: DType) -> Callable[[bytes], float]:
