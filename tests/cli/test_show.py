@@ -136,6 +136,11 @@ def test_other_files_get_their_cause(cli, name, content, cause):
     assert cause in cli.error("show", name)
 
 
+@pytest.mark.parametrize("option", ["-n5", "--list_ops"])
+def test_an_option_that_does_nothing_says_so(cli, saved_model, option):
+    assert "has no effect here" in cli.text("show", "model/variables", option)
+
+
 def test_paths_that_hold_nothing_to_show(cli, saved_model):
     assert "a\\nb does not exist" in cli.error("show", "a\nb")
     assert "Name the files in it" in cli.error("show", "model/assets")

@@ -13,6 +13,7 @@ from tfcompat._cli._detect import Found, expand, identify
 from tfcompat._cli._output import Report, json_option, print_json, print_line, printable
 from tfcompat._cli._weights import read_tensor
 
+_RECORDS_SHOWN = 2
 _VALUES_IN_JSON = 100
 
 
@@ -24,7 +25,12 @@ _VALUES_IN_JSON = 100
 @click.option("--signature_def", "--signature-def", metavar="KEY", help="Only this signature.")
 @click.option("--list_ops", "--list-ops", is_flag=True, help="List a SavedModel's ops.")
 @click.option(
-    "-n", "shown", type=click.IntRange(0), default=2, metavar="N", help="Print N records, not 2."
+    "-n",
+    "shown",
+    type=click.IntRange(0),
+    default=_RECORDS_SHOWN,
+    metavar="N",
+    help="Print N records, not 2.",
 )
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Read only the first N records.")
 @json_option
@@ -53,6 +59,10 @@ def command(
         raise click.UsageError("--tag_set and --signature_def are for SavedModels.")
     if "records" not in kinds and limit is not None:
         raise click.UsageError("--limit is for record files.")
+    if "records" not in kinds and shown != _RECORDS_SHOWN:
+        click.echo("Warning: -n has no effect here: it is for record files.", err=True)
+    if list_ops and not kinds & {"saved_model", "graph", "meta_graph", "lite"}:
+        click.echo("Warning: --list_ops has no effect here: it is for models and graphs.", err=True)
 
     reports: list[Report] = []
     for group in [found] if kinds == {"records"} else [[each] for each in found]:
