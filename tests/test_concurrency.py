@@ -1,5 +1,8 @@
 """Threads, worker processes and Ctrl-C, through the public interface."""
 
+import gc
+import glob
+import inspect
 import multiprocessing
 import os
 import runpy
@@ -181,6 +184,39 @@ def test_ctrl_c_ends_a_long_read(backend, tmp_path, source):
         timeout=30,
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, "then 1008\n", "")
+
+
+OPENED = {
+    "iterator": lambda path: tf.io.tf_record_iterator(path, "GZIP"),
+    "records": lambda path: iter(tf.data.TFRecordDataset(path, "GZIP").batch(2)),
+    "lines": lambda path: iter(tf.data.TextLineDataset(path, "GZIP")),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("start", OPENED.values(), ids=OPENED)
+def test_a_dropped_reader_closes_without_code_that_could_swallow_ctrl_c(tmp_path, start):
+    """Python handles a signal in a function, or after a call, and a finalizer discards errors."""
+    with tf.io.TFRecordWriter(path := str(tmp_path / "file"), "GZIP") as writer:
+        for _ in range(9):
+            writer.write(b"line\n")
+
+    def is_open():
+        return path in map(os.path.realpath, glob.glob("/proc/self/fd/*"))
+
+    def note(frame, event, argument):
+        if event == "call" and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+            called.append(frame.f_code.co_name)
+
+    reader, called = start(path), []
+    next(reader)
+    assert is_open()
+    gc.collect()
+    sys.setprofile(note)
+    del reader
+    sys.setprofile(None)
+    assert not called and not is_open()
 
 
 if __name__ == "worker":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import zlib
 from collections.abc import Callable, Iterator
@@ -37,11 +36,13 @@ def pieces(path: str, compression_type: str) -> Iterator[bytes]:
         raise invalid(
             f'Unsupported compression_type {compression_type!r}. Use "GZIP", "ZLIB" or "".'
         )
-    with system.translated(path), system.open_stream(path) as file:
+    with system.open_stream(path) as file:  # Its exit runs no Python, which could lose a Ctrl-C.
         inflater = compression.Inflater(file.read, None, compression.window_bits(compression_type))
         try:
             while piece := (inflater if compression_type else file).read(_PIECE_BYTES):
                 yield piece
+        except OSError as error:
+            raise system.translate(error, path) from error
         except zlib.error as error:
             raise _data_loss(f"{path} does not inflate as {compression_type}: {error}") from None
         if inflater.is_cut:
@@ -52,9 +53,8 @@ class Records(NamedTuple):
     buffer_size: int | None
 
     def __call__(self, path: str, compression_type: str) -> Iterator[Uncut | list[bytes]]:
-        with contextlib.closing(reader.RecordReader(path, compression_type, *self)) as file:
-            while records := file.read_uncut():
-                yield records
+        file = reader.RecordReader(path, compression_type, self.buffer_size)
+        return file.chunks(reader.RecordReader.read_uncut)
 
 
 def lines(path: str, compression_type: str) -> Iterator[list[bytes]]:

@@ -7,6 +7,7 @@ import contextvars
 import os
 import queue
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -17,26 +18,31 @@ Result = TypeVar("Result")
 _END: Any = object()
 
 
+def _work(jobs: queue.SimpleQueue[Any], crew: weakref.ref[_Crew]) -> None:
+    while (job := jobs.get()) is not crew and crew() is not None:
+        reply, function, arguments = job
+        try:
+            reply.put((function(*arguments), None))
+        except BaseException as error:
+            reply.put((None, error))
+        del job, reply, function, arguments
+    jobs.put(crew)  # For the next thread.
+
+
 class _Crew:
-    """Threads that run jobs, until `dismiss`. They hold no lock that a fork could leave taken."""
+    """Threads that run jobs, until this is dropped.
+
+    They hold no lock that a fork could leave taken. Dropping it runs no Python code, in which a
+    Ctrl-C would be lost.
+    """
 
     def __init__(self, size: int) -> None:
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._size, self._process, self._dismissed = size, os.getpid(), False
+        self._process = os.getpid()
+        arguments = _work, self._jobs, weakref.ref(self, self._jobs.put)
         for _ in range(size):
             run = contextvars.copy_context().run
-            threading.Thread(
-                target=run, args=[self._work], name="tfcompat-data", daemon=True
-            ).start()
-
-    def _work(self) -> None:
-        while (job := self._jobs.get()) and not self._dismissed:
-            reply, function, arguments = job
-            try:
-                reply.put((function(*arguments), None))
-            except BaseException as error:
-                reply.put((None, error))
-            del job, reply, function, arguments
+            threading.Thread(target=run, args=arguments, name="tfcompat-data", daemon=True).start()
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
         """Queue a call. The returned function waits for its result, and Ctrl-C ends the wait."""
@@ -58,23 +64,15 @@ class _Crew:
 
         return wait
 
-    def dismiss(self) -> None:
-        self._dismissed = True
-        for _ in range(self._size):
-            self._jobs.put(None)
-
 
 def ahead(items: Iterator[Item], depth: int, weigh: Callable[[Item], int]) -> Iterator[Item]:
     """`items`, made by a thread that keeps about `depth` of their weight ready."""
     crew = _Crew(1)
-    try:
-        waiting = collections.deque([crew.submit(next, items, _END)])
-        while (item := waiting.popleft()()) is not _END:
-            while len(waiting) < -(-depth // weigh(item)) or not waiting:
-                waiting.append(crew.submit(next, items, _END))
-            yield item
-    finally:
-        crew.dismiss()
+    waiting = collections.deque([crew.submit(next, items, _END)])
+    while (item := waiting.popleft()()) is not _END:
+        while len(waiting) < -(-depth // weigh(item)) or not waiting:
+            waiting.append(crew.submit(next, items, _END))
+        yield item
 
 
 def in_parallel(
@@ -82,13 +80,10 @@ def in_parallel(
 ) -> Iterator[Result]:
     """`map(function, items)`, with up to `workers` calls at once."""
     crew = _Crew(workers)
-    try:
-        waiting: collections.deque[Callable[[], Result]] = collections.deque()
-        for item in items:
-            waiting.append(crew.submit(function, item))
-            if len(waiting) > workers:
-                yield waiting.popleft()()
-        while waiting:
+    waiting: collections.deque[Callable[[], Result]] = collections.deque()
+    for item in items:
+        waiting.append(crew.submit(function, item))
+        if len(waiting) > workers:
             yield waiting.popleft()()
-    finally:
-        crew.dismiss()
+    while waiting:
+        yield waiting.popleft()()

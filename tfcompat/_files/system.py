@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import io
 import os
 import re
 import stat as modes
@@ -161,12 +162,21 @@ def open_binary(path: Any, mode: str = "rb") -> IO[bytes]:
         return system_of(name).open(name, mode)
 
 
+class _Stream(io.FileIO):
+    """Closes quietly when dropped. Python code that did so could swallow a Ctrl-C."""
+
+    __del__ = io.FileIO.close
+
+
 def open_stream(path: str, mode: str = "rb") -> IO[bytes]:
-    """Like `open_binary`, for callers with their own buffer: reads and writes may be short."""
+    """Like `open_binary`, for callers with their own buffer: reads and writes may be short.
+
+    A reader may be dropped without being closed.
+    """
     if is_url(path):
         return open_binary(path, mode)
     with translated(path):
-        return open(path, mode, buffering=0)
+        return _Stream(path, mode)
 
 
 def read_bytes(path: Any) -> bytes:

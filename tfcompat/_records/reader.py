@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-import contextlib
+import functools
 import io
 import itertools
 import os
@@ -11,7 +11,7 @@ import stat
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any, cast
+from typing import IO, Any, TypeVar, cast
 
 from tfcompat import errors, limits
 from tfcompat._files import system
@@ -28,6 +28,7 @@ _LARGE_BYTES = 32 << 10
 # How much of such records to read at once: enough to share among threads.
 _RUN_BYTES = 4 << 20
 
+Chunk = TypeVar("Chunk")
 _Splitter = Callable[[bytes, Limits], tuple[Uncut | list[bytes], int]]
 
 
@@ -58,14 +59,16 @@ class RecordReader:
             )
         self._buffer_size = min(max(buffer_size or _BUFFER_BYTES, 4 << 10), _BUFFER_BYTES)
         self._file = system.open_stream(self.path)
+        self._start = bytearray()  # The file's first bytes, to recognize a wrong compression_type.
+        # Nothing here refers back to the reader, so that dropping it closes the file at once.
+        self._read_file = functools.partial(_read_noting_start, self._file, self._start)
         self._inflater = self._descriptor = None
         if self._compression:
-            rewind = (lambda: self._file.seek(0)) if self._file.seekable() else None
+            rewind = functools.partial(self._file.seek, 0) if self._file.seekable() else None
             wbits = compression.window_bits(self._compression)
             self._inflater = compression.Inflater(self._read_file, rewind, wbits)
         elif hasattr(os, "pread") and isinstance(self._file, io.FileIO) and _size(self._file):
             self._descriptor = self._file.fileno()
-        self._start = b""  # The file's first bytes, to recognize a wrong compression_type.
         self._pending = b""  # What has been read past the last record that was returned.
         self._number = self._offset = 0  # Of the next record.
 
@@ -80,6 +83,16 @@ class RecordReader:
         """The same, but short records may stay in the buffer that they were read into."""
         return self._read(_find_records if kernels().takes_spans else kernels().split_records)
 
+    def chunks(self, read: Callable[[RecordReader], Chunk]) -> Iterator[Chunk]:
+        """Yield what a `read` method returns, and close the file at its end or after an error."""
+        try:
+            while records := read(self):
+                yield records
+        except Exception:  # Not `finally`: a Ctrl-C is lost if it comes while this is dropped.
+            self.close()
+            raise
+        self.close()
+
     def _read(self, split: _Splitter) -> Uncut | list[bytes]:
         try:
             return self._read_records(split)
@@ -87,12 +100,6 @@ class RecordReader:
             raise system.translate(error, self.path) from error
         except zlib.error as error:
             raise self._damage("corrupted record", f"it does not inflate ({error})") from None
-
-    def _read_file(self, size: int) -> bytes:
-        data = self._file.read(size)
-        if len(self._start) < HEADER_BYTES:
-            self._start += data[:HEADER_BYTES]
-        return data
 
     def _read_bytes(self, size: int) -> bytes:
         return self._inflater.read(size) if self._inflater else self._read_file(size)
@@ -185,7 +192,7 @@ class RecordReader:
         )
 
     def _hint(self) -> str:
-        found = compression.recognize(self._start)
+        found = compression.recognize(bytes(self._start))
         if self._number or found == self._compression:
             return ""
         if found is None:
@@ -206,6 +213,13 @@ class RecordReader:
         warnings.warn(message, RuntimeWarning, stacklevel=5)
 
 
+def _read_noting_start(file: IO[bytes], start: bytearray, size: int) -> bytes:
+    data = file.read(size)
+    if len(start) < HEADER_BYTES:
+        start += data[:HEADER_BYTES]
+    return data
+
+
 def _size(file: Any) -> int | None:
     """The present size of a local file or of a remote one that tells it. Pipes have none."""
     if not isinstance(file, io.FileIO):
@@ -217,9 +231,7 @@ def _size(file: Any) -> int | None:
 
 def read_chunks(path: Any, compression_type: Any = "") -> Iterator[list[bytes]]:
     """Yield the records of a file or URL, in non-empty lists. An error follows all before it."""
-    with contextlib.closing(RecordReader(path, compression_type)) as reader:
-        while records := reader.read():
-            yield records
+    yield from RecordReader(path, compression_type).chunks(RecordReader.read)
 
 
 class tf_record_iterator:
@@ -229,13 +241,11 @@ class tf_record_iterator:
     one, `next` may be called again, and finds what has been written since.
     """
 
-    _reader: RecordReader | None = None
-
     def __init__(self, path: Any, options: Any = None) -> None:
         self._source = path, compression.TFRecordOptions.get_compression_type_string(options)
         self._records: Iterator[bytes] = iter(())
         self._delivered = 0
-        self._reader = RecordReader(*self._source)
+        self._reader: RecordReader | None = RecordReader(*self._source)
 
     def __iter__(self) -> tf_record_iterator:
         return self
@@ -260,5 +270,3 @@ class tf_record_iterator:
         if self._reader:
             self._reader.close()
             self._reader = None
-
-    __del__ = close
