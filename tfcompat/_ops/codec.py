@@ -19,7 +19,7 @@ from tfcompat._values.tensor import BytesTensor, DeviceTensor, EagerTensor, Tens
 from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array, Rejected
 
-_ndarray = np.ndarray
+_ndarray, _new = np.ndarray, object.__new__
 
 
 @define("ParseTensor")
@@ -82,10 +82,14 @@ def serialize_tensor(tensor: Any, name: str | None = None) -> Tensor:
     if state.graph is not None:
         return apply("SerializeTensor", tensor, name=name)
     if type(tensor) is _ndarray:  # Read the caller's array where it is.
-        dtype = dtypes.string if tensor.dtype.kind == "O" else dtypes._BY_NUMPY.get(tensor.dtype)
+        dtype = dtypes._BY_NUMPY.get(tensor.dtype)
+        if dtype is None and tensor.dtype.kind == "O":
+            dtype = dtypes.string
         if dtype is not None:
             try:
-                return BytesTensor(kernels().serialize_tensor(tensor, dtype._element))
+                result = _new(BytesTensor)  # A call to `__init__` is a sixth of a small tensor.
+                result._bytes = kernels().serialize_tensor(tensor, dtype._element)
+                return result
             except Rejected:
                 pass  # Not all its strings are bytes.
         return BytesTensor(codec.serialize(*conversion.eager_array(tensor)))

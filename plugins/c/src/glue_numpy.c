@@ -15,8 +15,21 @@ typedef struct {
 typedef struct {
     PyObject_HEAD
     PyTypeObject *scalar_type;
-    char kind;
+    char kind, code, byte_order, old_flags;
+    int number;
 } DtypeHead;
+
+/* What follows it differs between the ABI versions. */
+typedef struct {
+    DtypeHead head;
+    int size;
+} Dtype1;
+
+typedef struct {
+    DtypeHead head;
+    uint64_t flags;
+    ptrdiff_t size;
+} Dtype2;
 
 enum { ABI_VERSION = 0, ARRAY_TYPE = 2, DTYPE_TYPE = 3, NEW_FROM_DESCR = 94, SET_BASE = 282 };
 enum { WRITEABLE = 0x400 };
@@ -28,7 +41,8 @@ typedef PyObject *NewFromDescr(PyTypeObject *type, PyObject *stolen_dtype, int r
 typedef int SetBase(PyObject *array, PyObject *stolen_base);
 
 static void **api;
-static PyObject *itemsize_name, *hasobject_name;
+static unsigned version;
+static PyObject *hasobject_name;
 PyObject *uint8_dtype, *int64_dtype, *float32_dtype, *float64_dtype, *object_dtype;
 
 static PyObject *import_api(void) {
@@ -52,15 +66,14 @@ bool numpy_init(void) {
     api = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
     Py_XDECREF(capsule);
     if (!api) return false;
-    unsigned version = ((AbiVersion *)api[ABI_VERSION])() >> 24;
+    version = ((AbiVersion *)api[ABI_VERSION])() >> 24;
     if (version != 1 && version != 2) {
         PyErr_Format(PyExc_ImportError,
                      "tfcompat's C extension knows NumPy's ABI versions 1 and 2, not %u. "
                      "Upgrade tfcompat, or install numpy<3.", version);
         return false;
     }
-    return (itemsize_name = PyUnicode_InternFromString("itemsize")) &&
-           (hasobject_name = PyUnicode_InternFromString("hasobject")) &&
+    return (hasobject_name = PyUnicode_InternFromString("hasobject")) &&
            (uint8_dtype = dtype_named("uint8")) && (int64_dtype = dtype_named("int64")) &&
            (float32_dtype = dtype_named("float32")) && (float64_dtype = dtype_named("float64")) &&
            (object_dtype = dtype_named("object"));
@@ -74,11 +87,7 @@ static bool expect_type(PyObject *object, PyTypeObject *type) {
 
 Py_ssize_t item_size(PyObject *dtype) {
     if (!expect_type(dtype, api[DTYPE_TYPE])) return -1;
-    PyObject *number = PyObject_GetAttr(dtype, itemsize_name);
-    if (!number) return -1;
-    Py_ssize_t size = PyLong_AsSsize_t(number);
-    Py_DECREF(number);
-    return size;
+    return version == 1 ? ((Dtype1 *)dtype)->size : ((Dtype2 *)dtype)->size;
 }
 
 bool is_object_dtype(PyObject *dtype) { return ((DtypeHead *)dtype)->kind == 'O'; }
