@@ -134,7 +134,8 @@ class RecordReader:
         before = len(self._pending)
         if before and self._descriptor is not None:  # Reading them again beats joining buffers.
             self._file.seek(self._offset)
-            self._pending = self._read_file(before + self._buffer_size)
+            # Buffers of one size take each other's place in the heap, and need no fresh pages.
+            self._pending = self._read_file(max(self._buffer_size, 2 * before))
         elif not self._offset and self._descriptor is not None:  # The records may be long ones.
             self._pending = self._read_file(HEADER_BYTES)
         else:
