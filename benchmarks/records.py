@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 RECORDS = 20_000
+TURNS = 3
 
 
 def examples(tf, count):
@@ -130,8 +131,11 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         in_process(sys.executable, "tfcompat", "write", folder)
-        ours = in_process(sys.executable, "tfcompat", "times", folder)
-        theirs = args.tf_python and in_process(args.tf_python, "tensorflow", "times", folder)
+        ours, theirs = {}, {}
+        sides = [(sys.executable, "tfcompat", ours), (args.tf_python, "tensorflow", theirs)]
+        for python, module, best in sides[: 2 if args.tf_python else 1] * TURNS:
+            for name, result in in_process(python, module, "times", folder).items():
+                best[name] = min(result, best.get(name, result))
         print(f"{f'{RECORDS} records':34}{'tfcompat':>11}{'tf.data':>11}{'ratio':>8}")
         for name, (seconds, total) in ours.items():
             line = f"{name:34}{seconds * 1000:8.1f} ms"

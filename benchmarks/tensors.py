@@ -122,6 +122,8 @@ def measure(tf_python: str) -> dict[str, list[float]]:
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.3g} s"
     return f"{seconds * 1e6:.3g} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.4g} ms"
 
 
