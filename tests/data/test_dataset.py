@@ -464,3 +464,10 @@ def test_optionals_hold_a_value_or_none():
 def test_batches_give_their_memory_as_jax_pipelines_ask_for_it():
     array = next(iter(Range(3).batch(2)))._numpy()
     assert (array.tolist(), array.flags.writeable) == ([0, 1], False)
+
+
+def test_rebatch_refuses_scalars_and_a_size_of_zero():
+    with pytest.raises(ValueError, match="scalar"):
+        Range(9).rebatch(2)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="greater than zero"):
+        Range(9).batch(3, True).rebatch(0)

@@ -292,10 +292,11 @@ class Dataset(CompositeTensor):
         """The same as `unbatch().batch(batch_size)`."""
         if np.ndim(batch_size):
             raise NotImplementedError("tfcompat's rebatch takes one batch size.")
-        length = integer(batch_size, "batch_size")
+        rows, length = self.unbatch(), integer(batch_size, "batch_size")
         sizes = [leaf.shape[0] for leaf in nest.flatten(self.element_spec)]
-        whole = isinstance(length, int) and any(size and not size % length for size in sizes)
-        return self.unbatch().batch(length, drop_remainder or whole)
+        known = isinstance(length, int) and length > 0
+        whole = known and any(size and not size % length for size in sizes)
+        return rows.batch(length, drop_remainder or whole)
 
     def window(
         self,
