@@ -98,8 +98,9 @@ def test_a_session_writes_records_and_is_fed_their_compression():
 def test_batched_features_come_with_their_labels():
     with tf.io.TFRecordWriter("a.gz", "GZIP") as writer:
         for number in range(3):
-            feature = {"x": {"int64_list": {"value": [number]}}}
-            writer.write(tf.train.Example(features={"feature": feature}).SerializeToString())
+            example = tf.train.Example()
+            example.features.feature["x"].int64_list.value.append(number)
+            writer.write(example.SerializeToString())
     features = {key: tf.io.FixedLenFeature([], tf.int64, 7) for key in "xy"}
     dataset = experimental.make_batched_features_dataset(
         "*.gz", 2, features, label_key="y", reader_args=["GZIP"], shuffle=False
