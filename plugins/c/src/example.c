@@ -32,13 +32,7 @@ SPECIALIZED uint32_t next_tag(Reader *in, Reader *payload) {
 
 /* Takes the next field, which must have the one-byte tag `tag` of a LEN field. */
 SPECIALIZED bool take(Reader *in, uint8_t tag, Reader *payload) {
-    if (remaining(*in) < 2 || in->pos[0] != tag || in->pos[1] >= 0x80)
-        return next_tag(in, payload) == tag;
-    size_t size = in->pos[1]; /* Nearly all fields are this short. */
-    if (size > remaining(*in) - 2) return false;
-    payload->pos = in->pos + 2;
-    payload->end = in->pos = payload->pos + size;
-    return true;
+    return take_short(in, tag, payload) || next_tag(in, payload) == tag;
 }
 
 /* Finds a key's column: open addressing, in a table that is at most a quarter full. */

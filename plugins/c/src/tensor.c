@@ -3,6 +3,7 @@
 #include "kernels.h"
 
 enum { DTYPE = 1, TENSOR_SHAPE = 2, SHAPE_DIM = 2, DIM_SIZE = 1 };
+enum { STRING_TAG = STRING_VAL << 3 | LEN };
 
 static const Schema dim_schema = {{[2] = {UTF8_TEXT, NULL}}};
 static const Schema shape_schema = {{[SHAPE_DIM] = {MESSAGE, &dim_schema}}};
@@ -61,16 +62,6 @@ SPECIALIZED bool find_field(Reader *in, uint32_t number, WireType one, WireType 
     return false;
 }
 
-/* Takes the next field if it is a string_val of under 128 bytes, as nearly all are. */
-SPECIALIZED bool take_short_string(Reader *in, Reader *string) {
-    if (remaining(*in) < 2 || in->pos[0] != (STRING_VAL << 3 | LEN)) return false;
-    size_t size = in->pos[1];
-    if (size >= 0x80 || size > remaining(*in) - 2) return false;
-    *string = (Reader){in->pos + 2, in->pos + 2 + size};
-    in->pos = string->end;
-    return true;
-}
-
 static void append_dims(Reader shape, Tensor *tensor) {
     Field dim, size;
     for (; find_field(&shape, SHAPE_DIM, LEN, LEN, &dim); tensor->rank++) {
@@ -101,7 +92,7 @@ static WireStatus scan_fields(Reader in, size_t depth, Tensor *tensor) {
                 if (wanted == FLOAT8_VAL) found = 0; /* Not repeated: the last one wins. */
             }
             if (!found) tensor->values = before;
-            while (wanted == STRING_VAL && take_short_string(&in, &field.payload)) more++;
+            while (wanted == STRING_VAL && take_short(&in, STRING_TAG, &field.payload)) more++;
             tensor->last = field.payload;
             found += more;
         } else if (field.type == VARINT && field.number == DTYPE) {
@@ -267,7 +258,7 @@ Reader tensor_next_string(Tensor *tensor) {
         tensor->last.pos = string.end;
         return string;
     }
-    if (take_short_string(&tensor->values, &string)) return string;
+    if (take_short(&tensor->values, STRING_TAG, &string)) return string;
     Field field;
     return find_field(&tensor->values, STRING_VAL, LEN, LEN, &field) ? field.payload : tensor->last;
 }

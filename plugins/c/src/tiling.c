@@ -3,6 +3,7 @@
 
 /* A tile's input fits the first cache. Layers are passed over many times, so they take less. */
 enum { TILE_BYTES = 32 << 10, LAYERS_BYTES = 8 << 10 };
+
 /* Drops axes of length 1, merges those that stay together, and makes a contiguous innermost
    axis part of the element. */
 static void simplify(const Strided *array, Plan *plan) {

@@ -71,6 +71,17 @@ SPECIALIZED bool read_field(Reader *in, Field *field) {
     return true;
 }
 
+/* Takes the next field if it is a LEN field with the one-byte tag `tag` and under 128 bytes, as
+   nearly all are. If not, `in` stays where it was. */
+SPECIALIZED bool take_short(Reader *in, uint8_t tag, Reader *payload) {
+    if (remaining(*in) < 2 || in->pos[0] != tag) return false;
+    size_t size = in->pos[1];
+    if (size >= 0x80 || size > remaining(*in) - 2) return false;
+    *payload = (Reader){in->pos + 2, in->pos + 2 + size};
+    in->pos = payload->end;
+    return true;
+}
+
 /* Below, `depth` is how many more levels of messages and groups may be opened. */
 
 /* Moves past the rest of a group, whose opening tag has been read. */
