@@ -10,9 +10,8 @@ from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import Run, Step
 from tfcompat._files import gfile, system
-from tfcompat._files.atomic import replacing
 from tfcompat._graph.apply import invalid
-from tfcompat._models import bundle, bundle_writer, table
+from tfcompat._models import bundle, bundle_writer
 from tfcompat._values import nest
 from tfcompat._values.specs import TensorSpec
 from tfcompat.errors import OpError
@@ -65,24 +64,13 @@ class FileCache(Step):
 
     def _write(self, prefix: str, specs: list[TensorSpec], run: Run) -> Stream:
         """The files get their names at the end, so a pass that stops early leaves none."""
-        entries: dict[bytes, bytes] = {}
-        done = offset = 0
-        with (
-            replacing(f"{prefix}.index") as index,
-            replacing(bundle.shard_path(prefix, 0, 1)) as data,
-        ):
-            header = bundle_writer._write_data(data, [])[b""]
+        done = 0
+        with bundle_writer.writing(prefix) as add:
             for item in self.source.stream(run):
                 if isinstance(item, Block):
-                    pieces = (
-                        bundle_writer.Piece(_key(at, part, len(specs)), array, specs[part].dtype)
-                        for at, row in enumerate(item.rows(), done)
-                        for part, array in enumerate(row)
-                    )
-                    for key, entry in bundle_writer._write_data(data, pieces).items():
-                        if key:
-                            entry.offset, offset = offset, offset + entry.size
-                            entries[key] = entry.SerializeToString()
+                    for element, row in enumerate(item.rows(), done):
+                        for part, array in enumerate(row):
+                            key = _key(element, part, len(specs))
+                            add(bundle_writer.Piece(key, array, specs[part].dtype))
                     done += item.count
                 yield item
-            index.write(table.encode([(b"", header.SerializeToString()), *entries.items()]))

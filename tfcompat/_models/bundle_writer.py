@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -49,41 +50,52 @@ def _write_numbers(file: IO[bytes], array: Array) -> tuple[int, int]:
     return len(data), crc
 
 
-def _write_data(file: IO[bytes], pieces: Iterable[Piece]) -> dict[bytes, Any]:
-    """Write the tensors' bytes, and return the index's entries."""
-    entries: dict[bytes, Any] = {
-        b"": _protos.BundleHeaderProto(num_shards=1, version={"producer": bundle.VERSION})
-    }
+def _describe(dtype: DType, shape: tuple[int, ...]) -> _protos.BundleEntryProto:
+    return _protos.BundleEntryProto(dtype=dtype._enum, shape=TensorShape(shape).as_proto())
 
-    def describe(dtype: DType, shape: tuple[int, ...]) -> _protos.BundleEntryProto:
-        return _protos.BundleEntryProto(dtype=dtype._enum, shape=TensorShape(shape).as_proto())
 
+@contextlib.contextmanager
+def writing(prefix: str) -> Iterator[Callable[[Piece], None]]:
+    """A function that adds a piece. The files get their names at the end, the index last."""
+    header = _protos.BundleHeaderProto(num_shards=1, version={"producer": bundle.VERSION})
+    # Kept serialized: a dataset's cache has one for each element, and a message is far larger.
+    entries = {b"": bytearray(header.SerializeToString())}
     offset = 0
-    for name, array, dtype, where in pieces:
+
+    def add(piece: Piece) -> None:
+        nonlocal offset
+        name, array, dtype, where = piece
         if not dtype.is_numpy_compatible:
             raise NotImplementedError(f"tfcompat cannot save {name!r}, a {dtype.name} tensor.")
         key = name.encode(errors="surrogateescape")
         if where is not None:
-            where.write(entries.setdefault(key, describe(dtype, where.full_shape)).slices.add())
+            if key not in entries:
+                entries[key] = bytearray(_describe(dtype, where.full_shape).SerializeToString())
+            more = _protos.BundleEntryProto()
+            where.write(more.slices.add())
+            entries[key] += more.SerializeToString()  # `slices` is an entry's last field.
             key = where.key(key)
         if key in entries:
             raise ValueError(f"At least two variables have the same name: {name}")
-        entry = entries[key] = describe(dtype, array.shape)
+        entry = _describe(dtype, array.shape)
         if dtype is dtypes.string:
-            entry.size, crc = _write_strings(file, array.ravel().tolist())
+            entry.size, crc = _write_strings(data, array.ravel().tolist())
         else:
-            entry.size, crc = _write_numbers(file, array)
+            entry.size, crc = _write_numbers(data, array)
         entry.offset, entry.crc32c = offset, framing.mask(crc)
+        entries[key] = bytearray(entry.SerializeToString())
         offset += entry.size
-    return entries
+
+    with replacing(f"{prefix}.index") as index, replacing(bundle.shard_path(prefix, 0, 1)) as data:
+        yield add
+        index.write(table.encode((key, bytes(entry)) for key, entry in entries.items()))
+        index.flush()
 
 
 def write_pieces(prefix: str, pieces: Iterable[Piece]) -> None:
-    """Write both files under other names, and then rename them, the index last."""
-    with replacing(f"{prefix}.index") as index, replacing(bundle.shard_path(prefix, 0, 1)) as data:
-        entries = _write_data(data, pieces)
-        index.write(table.encode((k, v.SerializeToString()) for k, v in entries.items()))
-        index.flush()
+    with writing(prefix) as add:
+        for piece in pieces:
+            add(piece)
 
 
 def _pieces(tensors: Mapping[str, Any]) -> Iterator[Piece]:
