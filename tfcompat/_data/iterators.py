@@ -15,7 +15,7 @@ from tfcompat import errors
 from tfcompat._data import blocks, loader, structure
 from tfcompat._data.blocks import Row
 from tfcompat._data.nodes import Node, Run
-from tfcompat._graph.apply import apply
+from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
@@ -125,7 +125,7 @@ class Optional:
 
     def get_value(self, name: str | None = None) -> Any:
         if not self._held:
-            raise errors.InvalidArgumentError(None, None, "The optional has no value.")
+            raise invalid("The optional has no value.")
         return self._held[0]
 
 
@@ -163,13 +163,19 @@ def _start(node: Node, handle: Array, *captured: Array) -> Row:
     return []
 
 
-def _advance(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
-    cell = handle.item()
-    if cell.value is None and one_shot is None:
-        message = "The iterator is not initialized. Run its `initializer` in this session first."
-        raise errors.FailedPreconditionError(None, None, message)
+def _cell(one_shot: Node | None, handle: Array, *captured: Array) -> Cell:
+    """An iterator's place in this session. A one-shot iterator starts at its first use."""
+    cell: Cell = handle.item()
     if cell.value is None and one_shot is not None:
         _start(one_shot, handle, *captured)
+    return cell
+
+
+def _advance(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
+    cell = _cell(one_shot, handle, *captured)
+    if cell.value is None:
+        message = "The iterator is not initialized. Run its `initializer` in this session first."
+        raise errors.FailedPreconditionError(None, None, message)
     row: Row | errors.OpError = next(cell.value, None) or _end_of_sequence()
     if isinstance(row, errors.OpError):
         raise row
@@ -177,9 +183,7 @@ def _advance(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
 
 
 def _name(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
-    cell = handle.item()
-    if cell.value is None and one_shot is not None:
-        _start(one_shot, handle, *captured)
+    cell = _cell(one_shot, handle, *captured)
     name = next((key for key, each in _by_handle.items() if each is cell), None)
     name = name or b"iterator-" + os.urandom(8).hex().encode()
     _by_handle[name] = cell
@@ -189,7 +193,7 @@ def _name(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
 def _named(name: Array) -> Row:
     if (cell := _by_handle.get(name.item())) is None:
         message = f"{name.item()!r} is not what an iterator's string_handle() gave in a session."
-        raise errors.InvalidArgumentError(None, None, message)
+        raise invalid(message)
     return [arrays.box(cell)]
 
 
