@@ -168,9 +168,8 @@ def _write(node: Node, path: Array, kind: Array, *captured: Array) -> blocks.Row
     from tfcompat._records import writer
 
     with writer.TFRecordWriter(path.item(), os.fsdecode(kind.item())) as file:
-        for block in blocks.checked(iterators.bound(node, captured).stream(Run())):
-            for record in blocks.items(block.columns[0]):
-                file.write(record.item())
+        for (record,) in blocks.raising(iterators.bound(node, captured).stream(Run())):
+            file.write(record.item())
     return []
 
 
