@@ -102,8 +102,9 @@ def infer(op: Operation) -> None:
         return
     inputs = registry.group(op._signature, op._attrs, op.inputs)
     options = {name: op._attrs[name] for name in registry.keywords(definition.shape)}
+    lists = [argument.is_list for argument in op._signature.outputs]
     try:
-        shapes = registry.ungroup(op._signature, definition.shape(*inputs, **options))
+        shapes = registry.ungroup(lists, definition.shape(*inputs, **options))
         for tensor, shape in zip(op.outputs, shapes, strict=True):
             tensor._shape = TensorShape(shape)
     except (ValueError, IndexError, TypeError, OverflowError) as error:

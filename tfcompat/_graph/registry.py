@@ -15,7 +15,6 @@ One that needs its graph takes the keyword `node`, its Operation.
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -123,14 +122,16 @@ def group(signature: Signature, attrs: Mapping[str, Any], inputs: Sequence[Any])
     return list(map(list(inputs).__getitem__, _spans(signature, attrs)))
 
 
-def ungroup(signature: Signature, result: Any) -> list[Any]:
-    """What a computation or a shape rule returned, as one item for each output tensor."""
-    outputs = signature.outputs
-    if len(outputs) == 1:
-        return list(result) if outputs[0].is_list else [result]
+def ungroup(lists: Sequence[bool], result: Any) -> list[Any]:
+    """What a computation or a shape rule returned, as one item for each output tensor.
+
+    `lists` says which output arguments are lists.
+    """
+    if len(lists) == 1:
+        return list(result) if lists[0] else [result]
     flat: list[Any] = []
-    for argument, item in zip(outputs, result if outputs else (), strict=True):
-        flat += item if argument.is_list else [item]
+    for is_list, item in zip(lists, result if lists else (), strict=True):
+        flat += item if is_list else [item]
     return flat
 
 
@@ -146,7 +147,7 @@ def bind(
     options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
     spans = _spans(signature, attrs) if any(a.is_list for a in signature.inputs) else None
     lists = [argument.is_list for argument in signature.outputs]
-    single, several_lists = lists == [False], len(lists) > 1 and all(lists)
+    single = lists == [False]
 
     def run(*inputs: Any) -> list[Array]:
         try:
@@ -160,8 +161,7 @@ def bind(
             raise errors.ResourceExhaustedError(None, op, f"{signature.name}: {error}") from None
         if single and type(result) is np.ndarray:
             return [result]
-        flat = itertools.chain(*result) if several_lists else ungroup(signature, result)
-        return [x if type(x) is np.ndarray else _as_array(x) for x in flat]
+        return [x if type(x) is np.ndarray else _as_array(x) for x in ungroup(lists, result)]
 
     return run
 
