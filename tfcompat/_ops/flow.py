@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfcompat._graph import subgraphs
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import state
@@ -56,6 +55,8 @@ def _common_spec(first: Any, second: Any) -> TypeSpec:
 
 
 def _cond_node(pred: Any, true_fn: Any, false_fn: Any, name: str) -> Any:
+    from tfcompat._graph import subgraphs
+
     pred = convert_to_tensor(pred)
     pred = pred if pred.shape.rank == 0 else shapes.squeeze(pred)
     then_graph, else_graph = Subgraph(), Subgraph()
@@ -143,6 +144,8 @@ def _dtype_of(spec: Any) -> DType:
 
 def _map_node(fn: Callable[[Any], Any], elems: Any, like: Any) -> Any:
     """`map_fn` as a loop, which pushes each result onto a list."""
+    from tfcompat._graph import subgraphs
+
     specs, first = nest.flatten(like), nest.flatten(elems)[0]
     if any(isinstance(each, RaggedTensorSpec | CompositeTensor) for each in specs):
         raise NotImplementedError("tfcompat's map_fn makes ragged results only of known rows.")
