@@ -14,6 +14,7 @@ from tfcompat import _protos
 from tfcompat._data import blocks
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import Run
+from tfcompat._graph import batches
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._ops import codec
 from tfcompat._ops.ragged import RaggedTensor
@@ -54,7 +55,7 @@ def _tensor_column(serialized: Any, dtype: DType) -> Any:
     parsed = Dataset.from_tensor_slices(serialized).map(lambda s: codec.parse_tensor(s, dtype))
     (column,) = blocks.join(list(blocks.checked(parsed._node.stream(Run())))).columns
     if isinstance(column, list) and len({array.shape for array in column}) == 1:
-        column = blocks.stack(column)
+        column = batches.stack(column)
     if isinstance(column, list):
         if dtype is dtypes.string:
             return pa.array([array.tolist() for array in column])

@@ -10,10 +10,12 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._data import blocks, structure
-from tfcompat._data.blocks import Block, Column, Cursor, Stream
+from tfcompat._data.blocks import Block, Cursor, Stream
 from tfcompat._data.nodes import Node, Run, Share, Step, positive
 from tfcompat._data.transforms import Map
+from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
+from tfcompat._graph.batches import Column
 from tfcompat._ops.ragged import RaggedTensorSpec
 from tfcompat._ops.sparse import SparseTensorSpec
 from tfcompat._values import nest
@@ -56,7 +58,7 @@ def _dense(column: Column) -> Array:
                 f"{list(shape)} and element {index} had {list(array.shape)}. Use padded_batch or "
                 "ragged_batch."
             )
-    return blocks.stack(column)
+    return batches.stack(column)
 
 
 def _splits(lengths: Any, dtype: DType) -> Array:
@@ -67,7 +69,7 @@ def _sparse(indices: list[Array], values: list[Array], shapes: list[Array]) -> l
     if len(set(map(len, shapes))) > 1:
         raise invalid("Cannot batch sparse tensors of different ranks.")
     owners = np.repeat(np.arange(len(values), dtype=np.int64), list(map(len, values)))
-    shape = np.concatenate([[len(values)], blocks.stack(shapes).max(axis=0)])
+    shape = np.concatenate([[len(values)], batches.stack(shapes).max(axis=0)])
     return [np.column_stack([owners, np.concatenate(indices)]), np.concatenate(values), shape]
 
 
@@ -132,9 +134,9 @@ class Batch(Step):
         row: list[Array] = []
         for spec, (_, span) in leaves:
             if isinstance(spec, SparseTensorSpec):
-                row += _sparse(*map(blocks.items, columns[span]))
+                row += _sparse(*map(batches.items, columns[span]))
             elif isinstance(spec, RaggedTensorSpec):
-                row += _ragged(spec, *map(blocks.items, columns[span]))
+                row += _ragged(spec, *map(batches.items, columns[span]))
             else:
                 row += map(_dense, columns[span])
         return blocks.of_row(row, fresh=len(pieces) > 1 or pieces[0].fresh)

@@ -7,17 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tfcompat._graph.batches import Column, items, join_columns
 from tfcompat._values.uncut import Uncut
 from tfcompat.errors import OpError
 from tfcompat.plugin import Array
 
-Column: TypeAlias = "Array | list[Array]"
-"""One dense part of each element: stacked along a new first axis, or in a list."""
 Row: TypeAlias = Sequence[Array]
 """The dense parts of one element."""
 
-# Larger arrays gain nothing from being stacked before a batch needs it.
-SMALL_BYTES = 16 << 10
 # What a step may copy at once.
 MOST_ELEMENTS = 4096
 BLOCK_BYTES = 4 << 20
@@ -94,37 +91,6 @@ def of_strings(strings: Uncut | list[bytes]) -> Block:
     return Block(len(strings), [np.fromiter(strings, object, len(strings))], fresh=True)
 
 
-def items(column: Column) -> list[Array]:
-    """Each element's array."""
-    if isinstance(column, list):
-        return column
-    return list(column) if column.ndim > 1 else [column[i, ...] for i in range(len(column))]
-
-
-def stack(arrays: list[Array]) -> Array:
-    """`np.stack` for arrays of one shape and dtype, without its cost per array."""
-    first = arrays[0]
-    if first.ndim:
-        return np.concatenate(arrays).reshape(len(arrays), *first.shape)
-    return np.fromiter([array[()] for array in arrays], first.dtype, len(arrays))
-
-
-def tidy(column: Column) -> Column:
-    """The column stacked, if its arrays are small and of one shape."""
-    if isinstance(column, list) and column[0].nbytes <= SMALL_BYTES:
-        shape = column[0].shape
-        if all(array.shape == shape for array in column):
-            return stack(column)
-    return column
-
-
-def join_columns(pieces: Sequence[Column]) -> Column:
-    stacked = [piece for piece in pieces if not isinstance(piece, list)]
-    if len(stacked) == len(pieces) and len({piece.shape[1:] for piece in stacked}) == 1:
-        return np.concatenate(stacked) if len(stacked) > 1 else stacked[0]
-    return [array for piece in pieces for array in items(piece)]
-
-
 def join(blocks: Sequence[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
@@ -141,17 +107,6 @@ def uncut_batch(pieces: Sequence[Block]) -> Block | None:
         strings.spans += piece.strings.spans
         strings.size += piece.count
     return UncutBlock(strings, is_batch=True)
-
-
-def size_of(array: Array) -> int:
-    """An array's bytes; of a scalar string, such as a whole file, those of its content."""
-    value = None if array.ndim else array[()]
-    return len(value) if isinstance(value, bytes) else array.nbytes
-
-
-def weight(column: Column) -> int:
-    """About how many bytes a column takes."""
-    return sum(map(size_of, column)) if isinstance(column, list) else column.nbytes
 
 
 def rows_of(stream: Stream) -> Iterator[Row | OpError]:

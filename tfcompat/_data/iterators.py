@@ -15,11 +15,12 @@ from tfcompat import errors
 from tfcompat._data import blocks, loader, structure
 from tfcompat._data.blocks import Row
 from tfcompat._data.nodes import Node, Run
+from tfcompat._graph import registry
 from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import Cell, define
+from tfcompat._graph.registry import Cell
 from tfcompat._graph.tracing import call_python
 from tfcompat._ops import rules
 from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
@@ -153,7 +154,7 @@ def from_node(spec: Any, function: Callable[[Node], Row], node: Node) -> Any:
     return element_op(spec, functools.partial(_with_node, node, function), node.captures)
 
 
-@define("IteratorV2", shape=rules.scalar)
+@registry.op("IteratorV2", shape=rules.scalar)
 def _handle(*, cell: Cell) -> Cell:
     return cell
 

@@ -11,9 +11,10 @@ import numpy as np
 from tfcompat import errors, limits
 from tfcompat._data import blocks, structure
 from tfcompat._data.batching import Batch, static_length
-from tfcompat._data.blocks import Block, Column
+from tfcompat._data.blocks import Block
 from tfcompat._data.nodes import Node, array_of
 from tfcompat._graph.apply import invalid
+from tfcompat._graph.batches import Column
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import value_as_shape
 from tfcompat._values import arrays, nest

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._data.blocks import Block, Column, Cursor, Stream
+from tfcompat._data.blocks import Block, Cursor, Stream
 from tfcompat._data.nodes import INFINITE, UNKNOWN, Deferred, Node, OneToOne, Run, captures_of
 from tfcompat._graph.apply import invalid
+from tfcompat._graph.batches import Column
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._ops import random
 from tfcompat._values import arrays

@@ -11,6 +11,7 @@ import numpy as np
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import INFINITE, Node, Run
+from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.tracing import eagerly
 from tfcompat._ops.python_calls import as_op_error
@@ -49,7 +50,7 @@ class Single(Node):
 
     def copies(self, count: int) -> Stream:
         """The element so many times, or for ever."""
-        fitting = blocks.SMALL_BYTES * 16 // (sum(map(blocks.size_of, self.row)) + 1)
+        fitting = batches.SMALL_BYTES * 16 // (sum(map(batches.size_of, self.row)) + 1)
         while count:
             length = min(max(fitting, 1), _LENGTH if count < 0 else min(count, _LENGTH))
             yield Block(length, [[part] * length for part in self.row])

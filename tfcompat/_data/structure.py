@@ -7,9 +7,10 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from tfcompat._data import blocks
-from tfcompat._data.blocks import Block, Column, Row
+from tfcompat._data.blocks import Block, Row
+from tfcompat._graph import batches
 from tfcompat._graph.apply import eager_value
+from tfcompat._graph.batches import Column
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._ops import sparse
 from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
@@ -198,7 +199,7 @@ Exporter = Callable[[Block], Iterator[Any]]
 def _tensors(spec: TensorSpec, column: Column) -> Iterator[Tensor]:
     if spec.dtype is dtypes.string and not isinstance(column, list) and column.ndim == 1:
         return map(BytesTensor, column.tolist())
-    return map(EagerTensor, blocks.items(column), itertools.repeat(spec.dtype))
+    return map(EagerTensor, batches.items(column), itertools.repeat(spec.dtype))
 
 
 def _arrays(column: Column, fresh: bool) -> Iterator[Any]:

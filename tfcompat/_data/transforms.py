@@ -25,6 +25,7 @@ from tfcompat._data.nodes import (
 )
 from tfcompat._data.sources import Single
 from tfcompat._data.tracing import Function
+from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat.errors import FailedPreconditionError, OpError
 from tfcompat.plugin import Array
@@ -53,7 +54,7 @@ class Map(OneToOne):
 
 
 def _mask(results: Block) -> Array:
-    (column,) = map(blocks.tidy, results.columns)
+    (column,) = map(batches.tidy, results.columns)
     if isinstance(column, list) or column.size != results.count:
         raise invalid("The predicate must return a scalar bool.")
     return column.reshape(-1)

@@ -9,10 +9,12 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._data import blocks, structure
-from tfcompat._data.blocks import Block, Column, Row, Stream
+from tfcompat._data.blocks import Block, Row, Stream
 from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share
 from tfcompat._data.sources import Single
+from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
+from tfcompat._graph.batches import Column
 from tfcompat._ops.ragged import RaggedTensorSpec
 from tfcompat._ops.ragged_value import split_rows
 from tfcompat._ops.sparse import SparseTensorSpec
@@ -76,7 +78,9 @@ class Unbatch(Separable):
             if isinstance(item, errors.OpError):
                 yield item
                 continue
-            fitting = item.count * blocks.BLOCK_BYTES // (sum(map(blocks.weight, item.columns)) + 1)
+            fitting = (
+                item.count * blocks.BLOCK_BYTES // (sum(map(batches.weight, item.columns)) + 1)
+            )
             length = min(max(fitting, 1), blocks.MOST_ELEMENTS)
             for start in range(0, item.count, length):
                 yield item.cut(start, start + length)

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._data import batch_rules, blocks
-from tfcompat._data.batch_rules import Call, Counting, Same
-from tfcompat._data.blocks import Block, Column
-from tfcompat._graph import executor, registry
+from tfcompat._data.blocks import Block
+from tfcompat._graph import batches, executor, registry
+from tfcompat._graph.batches import Call, Column, Counting, Same
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
 from tfcompat._values import arrays
@@ -29,14 +28,14 @@ def _each(call: Call, inputs: Sequence[Any]) -> list[Any]:
     """Run an op once for each element."""
     inputs = [each.cut() if isinstance(each, Uncut) else each for each in inputs]
     columns = [
-        itertools.repeat(each.array, call.length) if isinstance(each, Same) else blocks.items(each)
+        itertools.repeat(each.array, call.length) if isinstance(each, Same) else batches.items(each)
         for each in inputs
     ]
     rows, total = [], 0
     for arguments in zip(*columns, strict=True):
         rows.append(row := call.run(*arguments))
         if row:
-            total += blocks.size_of(row[0])
+            total += batches.size_of(row[0])
             if total > _MOST_BYTES:
                 raise TooLarge
     return [list(column) for column in zip(*rows, strict=True)]
@@ -55,12 +54,13 @@ class BlockPlan:
         self._constants: dict[int, Any] = {}
         self._steps = []
         for op in executor.needed(feeds, [*checks, *outputs]):
-            run = registry.bind(op._signature, op._attrs, op, Cell(op.name))
+            settings = registry.settings(op._signature, op._attrs, op, Cell(op.name))
+            run = registry.bind(op._signature, settings)
             if op.type == "Const":
                 self._constants[id(op.outputs[0])] = Same(arrays.aligned(run()[0]))
             else:
                 keys = list(map(id, op.inputs)), list(map(id, op.outputs))
-                self._steps.append((op, run, batch_rules.rule_for(op), *keys))
+                self._steps.append((op, settings, run, registry.DEFINITIONS[op.type].batch, *keys))
 
     def __call__(
         self, columns: Sequence[Column | Uncut], count: int, captured: Sequence[Array]
@@ -70,20 +70,20 @@ class BlockPlan:
         values.update(zip(self._feeds, [*columns, *map(Same, captured)], strict=True))
         largest = 0
         with np.errstate(all="ignore"):
-            for op, run, rule, sources, targets in self._steps:
+            for op, settings, run, rule, sources, targets in self._steps:
                 inputs = [values[key] for key in sources]
                 if all(type(each) is Same for each in inputs):
                     outputs: Any = list(map(Same, run(*[each.array for each in inputs])))
                 else:
-                    call, outputs = Call(op, run, count), None
+                    call, outputs = Call(op._signature, settings, run, count), None
                     if rule:
                         inputs = [
-                            i if type(i) in (Same, Counting) else blocks.tidy(i) for i in inputs
+                            i if type(i) in (Same, Counting) else batches.tidy(i) for i in inputs
                         ]
                         outputs = rule(call, *inputs)
                     if outputs is None:
                         outputs = _each(call, inputs)
-                    weights = [blocks.weight(each) for each in outputs if type(each) is not Same]
+                    weights = [batches.weight(each) for each in outputs if type(each) is not Same]
                     largest = max([largest, *weights])
                 values.update(zip(targets, outputs, strict=True))
         return Block(count, [_column(values[key], count) for key in self._outputs]), largest

@@ -161,7 +161,8 @@ def apply_all(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any)
     tensors, attrs = _prepare(signature, inputs, attrs)
     cell = registry.Cell(name or op_type)
     with np.errstate(all="ignore"):
-        results = registry.bind(signature, attrs, cell=cell)(*map(eager_value, tensors))
+        settings = registry.settings(signature, attrs, cell=cell)
+        results = registry.bind(signature, settings)(*map(eager_value, tensors))
     dtypes = [dtype for argument in signature.outputs for dtype in argument.dtypes(attrs)]
     return list(map(EagerTensor, results, dtypes))
 

@@ -88,7 +88,9 @@ class Plan:
         cell = None
         if registry.DEFINITIONS[op.type].stateful:
             cell = cells.setdefault(op, op.graph._captured.get(op) or Cell(op.name))
-        function = registry.bind(op._signature, op._attrs, op, cell)
+        function = registry.bind(
+            op._signature, registry.settings(op._signature, op._attrs, op, cell)
+        )
         if op.type == "Const":
             start = len(self._initial)
             self._initial += map(arrays.aligned, function())

@@ -29,7 +29,7 @@ def _constant(tensor: Tensor) -> Array | None:
     if isinstance(tensor, EagerTensor):
         return tensor._array
     if tensor.op.type == "Const":
-        return registry.bind(tensor.op._signature, tensor.op._attrs, tensor.op)()[0]
+        return _run(tensor.op)[0]
     return None
 
 
@@ -90,7 +90,7 @@ def _fold(op: Operation, definition: registry.Definition) -> Array | None:
         return None
     try:
         with np.errstate(all="ignore"):
-            return registry.bind(op._signature, op._attrs, op)(*values)[0].astype(object)
+            return _run(op, *values)[0].astype(object)
     except errors.OpError:
         return None  # It is reported if the op ever runs.
 
@@ -130,3 +130,7 @@ def get_static_value(tensor: Any, partial: bool = False) -> Any:
     if value is None and partial:
         value = partial_value(tensor)
     return None if value is None else arrays.export(value)
+
+
+def _run(op: Operation, *inputs: Any) -> list[Array]:
+    return registry.bind(op._signature, registry.settings(op._signature, op._attrs, op))(*inputs)

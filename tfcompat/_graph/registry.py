@@ -1,21 +1,22 @@
-"""The op table: how to compute each op that tfcompat can run, and how to infer its shapes.
+"""The op table: all that tfcompat knows of each op that it can run.
 
-Names, dtypes and defaults come from `signatures`, so a definition is only these two functions:
+Names, dtypes and defaults come from `signatures`, so a definition is only a kernel and its rules:
 
-    @define("ExpandDims", shape=_expand_dims_shape)
+    @op("ExpandDims", shape=_expand_dims_shape, batch=batched.reshaped)
     def _expand_dims(input, dim): ...
 
-Both take the op's inputs by position (a list for a list input), and as keyword-only parameters
-the attrs that they need. The computation gets arrays, which it must not modify, and returns one
-array for each output argument; for bad input it raises ValueError or IndexError. The shape rule
-gets symbolic tensors and returns shapes likewise. An op with state takes the keyword `cell`.
-One that has work to do once for each node takes the keyword `memo`, a dict that it alone fills.
-One that needs its graph takes the keyword `node`, its Operation.
+The kernel and the shape rule take the op's inputs by position (a list for a list input), and as
+keyword-only parameters the attrs that they need. The kernel gets arrays, which it must not modify,
+and returns one array for each output argument; for bad input it raises ValueError or IndexError.
+The shape rule gets symbolic tensors and returns shapes likewise. `batches` describes batch rules.
+
+A kernel may also take `cell`, where its node keeps state between runs; `memo`, a dict for work
+that is done once for each node; and `node`, its Operation, or None when it runs eagerly.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -25,7 +26,7 @@ from tfcompat._graph.signatures import Signature
 from tfcompat._values import arrays
 from tfcompat.plugin import Array
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 
 class Cell:
@@ -50,12 +51,18 @@ class Definition(NamedTuple):
     compute: Callable[..., Any]
     shape: Callable[..., Any] | None
     """None leaves the shapes unknown."""
-    elementwise: bool
-    """Each output element depends only on the corresponding elements of the broadcast inputs."""
+    batch: Callable[..., Any] | None
+    """None has the executor loop over the elements."""
     moves_only: bool
     """It only rearranges its data inputs' elements, so it can run on partly known ones."""
     stateful: bool
     """Two runs on the same inputs may differ."""
+    effects: bool
+    """It changes something, so it runs in program order, and even if its result is unused."""
+    only: Mapping[str, Collection[Any]]
+    """The attrs for which the kernel is right with these values alone. Others are refused."""
+    ignores: Collection[str]
+    """The attrs that cannot change the result."""
 
 
 DEFINITIONS: dict[str, Definition] = {}
@@ -77,19 +84,24 @@ def keywords(function: Callable[..., Any]) -> tuple[str, ...]:
     return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount] if code else ()
 
 
-def define(
+def op(
     *op_types: str,
     shape: Callable[..., Any] | None = None,
-    elementwise: bool = False,
+    batch: Callable[..., Any] | None = None,
     moves_only: bool = False,
     stateful: bool = False,
-) -> Callable[[Function], Function]:
-    """Enter the decorated function in the op table, as the computation of `op_types`."""
+    effects: bool = False,
+    only: Mapping[str, Collection[Any]] | None = None,
+    ignores: Collection[str] = (),
+) -> Callable[[Kernel], Kernel]:
+    """Enter the decorated function in the op table, as the kernel of `op_types`."""
 
-    def enter(compute: Function) -> Function:
-        has_state = stateful or "cell" in keywords(compute)
+    def enter(compute: Kernel) -> Kernel:
+        has_state = stateful or effects or "cell" in keywords(compute)
         for op_type in op_types:
-            DEFINITIONS[op_type] = Definition(compute, shape, elementwise, moves_only, has_state)
+            DEFINITIONS[op_type] = Definition(
+                compute, shape, batch, moves_only, has_state, effects, only or {}, ignores
+            )
         return compute
 
     return enter
@@ -135,17 +147,29 @@ def ungroup(lists: Sequence[bool], result: Any) -> list[Any]:
     return flat
 
 
-def bind(
+def settings(
     signature: Signature, attrs: Mapping[str, Any], op: Any = None, cell: Cell | None = None
-) -> Callable[..., list[Array]]:
+) -> dict[str, Any]:
+    """All that one node's kernel may take by keyword."""
+    for name, values in definition_of(signature.name, op).only.items():
+        if attrs[name] not in values:
+            raise errors.UnimplementedError(
+                None,
+                op,
+                f"tfcompat runs {signature.name} only with {name} = "
+                f"{' or '.join(map(repr, values))}, not {attrs[name]!r}.",
+            )
+    return {**attrs, "cell": cell, "memo": {}, "node": op}
+
+
+def bind(signature: Signature, settings: Mapping[str, Any]) -> Callable[..., list[Array]]:
     """The op as a function from flat input arrays to flat output arrays.
 
     The caller silences NumPy's floating-point warnings.
     """
-    compute = definition_of(signature.name, op).compute
-    own: dict[str, Any] = {"cell": cell, "memo": {}, "node": op}
-    options = {name: own[name] if name in own else attrs[name] for name in keywords(compute)}
-    spans = _spans(signature, attrs) if any(a.is_list for a in signature.inputs) else None
+    compute, op = DEFINITIONS[signature.name].compute, settings["node"]
+    options = {name: settings[name] for name in keywords(compute)}
+    spans = _spans(signature, settings) if any(a.is_list for a in signature.inputs) else None
     lists = [argument.is_list for argument in signature.outputs]
     single = lists == [False]
 

@@ -109,7 +109,7 @@ def eagerly() -> contextlib.AbstractContextManager[None]:
     return contextlib.nullcontext() if state.graph is None else building(None)
 
 
-@registry.define("PyFunc")
+@registry.op("PyFunc")
 def _call(input: list[Array], *, cell: Cell) -> Any:
     if cell.value is None:
         raise ValueError("Its Python function is not in this process: a GraphDef cannot hold one")

@@ -8,7 +8,7 @@ from tfcompat import errors
 from tfcompat._graph.executor import Plan
 from tfcompat._graph.library import BRANCHES, CALLS, LOOPS, body_of
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat.plugin import Array
@@ -27,7 +27,7 @@ def _run(node: Operation | None, attr: str, args: list[Array], memo: dict[str, A
     return results[:count]
 
 
-@define(*CALLS, stateful=True)
+@op(*CALLS, stateful=True)
 def _call(args: list[Array], *, node: Operation | None, memo: dict[str, Any]) -> list[Array]:
     return _run(node, "f", args, memo)
 
@@ -40,14 +40,14 @@ def _if_shapes(*inputs: Any, Tout: list[DType], output_shapes: list[TensorShape]
     return output_shapes if len(output_shapes) == len(Tout) else [None] * len(Tout)
 
 
-@define(*BRANCHES, shape=_if_shapes, stateful=True)
+@op(*BRANCHES, shape=_if_shapes, stateful=True)
 def _if(
     cond: Array, input: list[Array], *, node: Operation | None, memo: dict[str, Any]
 ) -> list[Array]:
     return _run(node, "then_branch" if _is_true(cond) else "else_branch", input, memo)
 
 
-@define(*LOOPS, stateful=True)
+@op(*LOOPS, stateful=True)
 def _while(input: list[Array], *, node: Operation | None, memo: dict[str, Any]) -> list[Array]:
     while _is_true(_run(node, "cond", input, memo)[0]):
         input = _run(node, "body", input, memo)

@@ -10,7 +10,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import reductions, shapes
 from tfcompat._ops.ragged import RaggedTensor
@@ -30,7 +30,7 @@ def _check(encoding: bytes, errors: bytes) -> None:
         raise ValueError(f"`errors` must be replace, ignore or strict, not {errors.decode()}")
 
 
-@define("UnicodeDecode", shape=lambda input: ([None], [None]))
+@op("UnicodeDecode", shape=lambda input: ([None], [None]))
 def _decode(
     input: Array,
     *,
@@ -52,7 +52,7 @@ def _decode(
     return splits, np.fromiter(map(ord, "".join(texts)), np.int32)
 
 
-@define("UnicodeEncode", shape=lambda values, splits: [None])
+@op("UnicodeEncode", shape=lambda values, splits: [None])
 def _encode(
     values: Array, splits: Array, *, output_encoding: bytes, errors: bytes, replacement_char: int
 ) -> Array:

@@ -9,9 +9,10 @@ import numpy as np
 from tfcompat import limits
 from tfcompat._graph import attrs
 from tfcompat._graph.apply import apply, eager_value
+from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import rules
 from tfcompat._values import codec, conversion, dtypes
 from tfcompat._values.dtypes import DType
@@ -22,7 +23,27 @@ from tfcompat.plugin import Array, Rejected
 _ndarray, _new = np.ndarray, object.__new__
 
 
-@define("ParseTensor")
+def _parse_tensor_batch(call: Call, serialized: Any) -> Outputs:
+    """Tensors of one dtype and shape, as SerializeTensor writes them, differ only at their end."""
+    dtype = call.attrs["out_type"]
+    plain = dtype is not dtypes.bool and dtype._numpy.kind in "iufc"  # Any bytes are a value.
+    if not plain or isinstance(serialized, list) or serialized.ndim != 1:
+        return None
+    strings = serialized.tolist()
+    length = len(strings[0])
+    if length > SMALL_BYTES or len(set(map(len, strings))) != 1:
+        return None
+    (first,) = call.run(serialized[0, ...])
+    header = length - first.nbytes
+    if not first.size or codec.serialize(first, dtype) != strings[0]:
+        return None
+    rows = np.frombuffer(b"".join(strings), np.uint8).reshape(call.length, length)
+    if rows[:, :header].tobytes() != strings[0][:header] * call.length:
+        return None
+    return [rows[:, header:].copy().view(first.dtype).reshape(call.length, *first.shape)]
+
+
+@op("ParseTensor", batch=_parse_tensor_batch)
 def _parse(serialized: Array, *, out_type: DType) -> Any:
     if serialized.ndim:
         raise ValueError(
@@ -37,7 +58,7 @@ def _parse(serialized: Array, *, out_type: DType) -> Any:
     )
 
 
-@define("SerializeTensor", shape=rules.scalar)
+@op("SerializeTensor", shape=rules.scalar)
 def _serialize(tensor: Array, *, T: DType) -> bytes:
     return codec.serialize(tensor, T)
 

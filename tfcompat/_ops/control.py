@@ -7,14 +7,14 @@ from typing import Any
 from tfcompat._graph.apply import perform
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import elementwise, reductions
 from tfcompat._values import nest, text
 from tfcompat.plugin import Array
 
 
-@define("NoOp")
+@op("NoOp")
 def _no_op() -> None:
     return None
 
@@ -35,7 +35,7 @@ def group(*inputs: Any, **kwargs: str) -> Operation | None:
         return no_op(name or "group_deps")
 
 
-@define("Assert", stateful=True)
+@op("Assert", stateful=True)
 def _assert(condition: Array, data: list[Array], *, summarize: int) -> None:
     if not condition.item():
         shown = (each.ravel()[: summarize if summarize >= 0 else None].tolist() for each in data)

@@ -10,9 +10,9 @@ import numpy as np
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.inference import small_value, value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import rules, shapes
+from tfcompat._ops import batched, rules, shapes
 from tfcompat._values import arrays, dtypes, tensor_proto
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -25,7 +25,7 @@ def _const_shape(*, value: Any) -> TensorShape:
     return TensorShape(value.shape if isinstance(value, Stored) else value.tensor_shape)
 
 
-@define("Const", shape=_const_shape)
+@op("Const", shape=_const_shape)
 def _const(*, value: Any, dtype: DType) -> Array:
     if isinstance(value, Stored):
         return value.to_array()
@@ -34,7 +34,7 @@ def _const(*, value: Any, dtype: DType) -> Array:
     return tensor_proto.make_ndarray(value).view(dtype._numpy)
 
 
-@define("Fill", shape=lambda dims, value: value_as_shape(dims))
+@op("Fill", shape=lambda dims, value: value_as_shape(dims))
 def _fill(dims: Array, value: Array) -> Array:
     rules.one(value, "value")
     return np.broadcast_to(value, dims.ravel().tolist()).copy()
@@ -94,7 +94,7 @@ def ones_like(input: Any, dtype: Any = None, name: str | None = None, layout: No
     return _like(ones, "ones_like", input, dtype, name, layout)
 
 
-@define("ZerosLike", shape=rules.same, elementwise=True)
+@op("ZerosLike", shape=rules.same, batch=batched.elementwise)
 def _zeros_like(x: Array, *, T: DType) -> Array:
     return arrays.zeros(x.shape, T)
 
@@ -114,7 +114,7 @@ def _range_shape(*inputs: Tensor) -> list[int | None]:
     return [_range_length(start, limit, delta) if known else None]  # type: ignore[arg-type]
 
 
-@define("Range", shape=_range_shape)
+@op("Range", shape=_range_shape)
 def _range(start: Array, limit: Array, delta: Array) -> Array:
     steps: Array = np.arange(_range_length(start, limit, delta)).astype(start.dtype) * delta
     return np.asarray(start + steps)

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from tfcompat._graph.apply import apply_all
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
+from tfcompat._ops import batched
 from tfcompat._ops.strings import number_reader
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
@@ -71,7 +72,11 @@ def _column(fields: list[bytes], default: Array, dtype: DType, na_value: bytes) 
     return np.fromiter(values, dtype._numpy, len(values))
 
 
-@define("DecodeCSV", shape=lambda records, defaults: [records.shape] * len(defaults))
+@op(
+    "DecodeCSV",
+    shape=lambda records, defaults: [records.shape] * len(defaults),
+    batch=batched.first_varies,
+)
 def _decode_csv(
     records: Array,
     defaults: list[Array],

@@ -10,9 +10,9 @@ import numpy as np
 from tfcompat import errors
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import rules
+from tfcompat._ops import batched, rules
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import SCALAR, TensorShape
@@ -46,7 +46,7 @@ def _named(function: Any, name: str, op_type: str) -> Any:
 
 
 def _unary(name: str, op_type: str, compute: Callable[[Array], Any]) -> Unary:
-    define(op_type, shape=rules.same, elementwise=True)(compute)
+    op(op_type, shape=rules.same, batch=batched.elementwise)(compute)
 
     def function(x: Any, name: str | None = None) -> Any:
         if op_type in _CHANGES_ZERO and hasattr(x, "dense_shape"):
@@ -58,7 +58,7 @@ def _unary(name: str, op_type: str, compute: Callable[[Array], Any]) -> Unary:
 
 
 def _binary(name: str, op_type: str, compute: Callable[[Array, Array], Any]) -> Binary:
-    define(op_type, shape=rules.broadcast, elementwise=True)(compute)
+    op(op_type, shape=rules.broadcast, batch=batched.elementwise)(compute)
 
     def function(x: Any, y: Any, name: str | None = None) -> Any:
         return on_values(lambda x, y: apply(op_type, x, y, name=name), x, y)
@@ -173,7 +173,7 @@ def _comparison(op_type: str, compare: Callable[[Array, Array], Any], differ: bo
                 raise
             return SCALAR
 
-    @define(op_type, shape=shape, elementwise=True)
+    @op(op_type, shape=shape, batch=batched.elementwise)
     def compute(x: Array, y: Array, *, incompatible_shape_error: bool) -> Any:
         try:
             np.broadcast_shapes(x.shape, y.shape)
@@ -209,7 +209,7 @@ def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | 
         return maximum(minimum(t, clip_value_max), clip_value_min, scope)
 
 
-@define("Cast", shape=rules.same, elementwise=True)
+@op("Cast", shape=rules.same, batch=batched.elementwise)
 def _cast(x: Array, *, SrcT: DType, DstT: DType, Truncate: bool) -> Array:
     if SrcT is not DstT and (not SrcT.size or not DstT.size or Truncate):
         hint = " See tf.strings.to_number and tf.io.decode_raw." if SrcT is dtypes.string else ""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from tfcompat._graph.registry import define
-from tfcompat._ops import columns
+from tfcompat._graph.registry import op
+from tfcompat._ops import columns, example_batches
 from tfcompat._ops.columns import Batch, Feature, Plan
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -129,7 +129,7 @@ def _example_shapes(
     return feature_shapes(batch, num_sparse, dense_shapes, len(ragged_value_types))
 
 
-@define("ParseExampleV2", shape=_example_shapes)
+@op("ParseExampleV2", shape=_example_shapes, batch=example_batches.parse_example)
 def parse_example(
     serialized: Array | Uncut,
     names: Array,
@@ -168,7 +168,7 @@ def _sequence_shapes(
     )
 
 
-@define("ParseSequenceExampleV2", shape=_sequence_shapes)
+@op("ParseSequenceExampleV2", shape=_sequence_shapes, batch=example_batches.parse_sequence_example)
 def parse_sequence_example(
     serialized: Array,
     debug_name: Array,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import examples, rules
 from tfcompat._ops.examples import Shapes, Types
 from tfcompat._values.shape import SCALAR, TensorShape
@@ -48,7 +48,7 @@ def _batch_shapes(serialized: Tensor, *_: Any, Nsparse: int, dense_shapes: Shape
     return examples.feature_shapes(serialized.shape.with_rank(1), Nsparse, dense_shapes, 0)[:4]
 
 
-@define("ParseExample", shape=_batch_shapes)
+@op("ParseExample", shape=_batch_shapes)
 def _parse_batch(
     serialized: Array,
     names: Array,
@@ -68,7 +68,7 @@ def _single_shapes(*_: Any, num_sparse: int, dense_shapes: Shapes) -> Any:
     return examples.feature_shapes(SCALAR, num_sparse, dense_shapes, 0)[:4]
 
 
-@define("ParseSingleExample", shape=_single_shapes)
+@op("ParseSingleExample", shape=_single_shapes)
 def _parse_single(
     serialized: Array,
     defaults: list[Array],
@@ -124,7 +124,7 @@ def _sequence_shapes(rank: int, outputs: int) -> Any:
     return rule
 
 
-@define("ParseSequenceExample", shape=_sequence_shapes(1, 9))
+@op("ParseSequenceExample", shape=_sequence_shapes(1, 9))
 def _parse_sequence_batch(
     serialized: Array,
     names: Array,
@@ -158,7 +158,7 @@ def _parse_sequence_batch(
     )
 
 
-@define("ParseSingleSequenceExample", shape=_sequence_shapes(0, 8))
+@op("ParseSingleSequenceExample", shape=_sequence_shapes(0, 8))
 def _parse_single_sequence(
     serialized: Array,
     optional: Array,

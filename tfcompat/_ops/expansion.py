@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from tfcompat._graph.apply import apply
+from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import creation, indexing, reductions, rules, shapes
+from tfcompat._ops import batched, creation, indexing, reductions, rules, shapes
 from tfcompat._ops.elementwise import cast, maximum
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._values import dtypes
@@ -20,7 +21,7 @@ from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
-@define("BroadcastTo", shape=lambda input, shape: value_as_shape(shape))
+@op("BroadcastTo", shape=lambda input, shape: value_as_shape(shape))
 def _broadcast_to(input: Array, shape: Array) -> Array:
     return np.broadcast_to(input, shape.tolist())
 
@@ -50,7 +51,12 @@ def _one_hot_shape(indices: Tensor, depth: Tensor, *values: Tensor, axis: int) -
     return dims
 
 
-@define("OneHot", shape=_one_hot_shape)
+def _one_hot_batch(call: Call, indices: Any, *others: Any) -> Outputs:
+    shared = batched.shared_by(indices, others)
+    return None if shared is None or call.attrs["axis"] != -1 else call.run(indices, *shared)
+
+
+@op("OneHot", shape=_one_hot_shape, batch=_one_hot_batch)
 def _one_hot(indices: Array, depth: Array, on: Array, off: Array, *, axis: int) -> Array:
     if rules.one(depth, "depth") < 0:
         raise ValueError(f"depth must be non-negative, got {depth}")

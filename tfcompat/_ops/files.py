@@ -9,19 +9,19 @@ import numpy as np
 from tfcompat._files import gfile, system
 from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import rules
 from tfcompat._values import text
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
-@define("ReadFile", shape=rules.scalar, stateful=True)
+@op("ReadFile", shape=rules.scalar, stateful=True)
 def _read_file(filename: Array) -> bytes:
     return system.read_bytes(rules.one(filename, "filename"))
 
 
-@define("WriteFile", stateful=True)
+@op("WriteFile", stateful=True)
 def _write_file(filename: Array, contents: Array) -> None:
     path, data = system.as_path(rules.one(filename, "filename")), rules.one(contents, "contents")
     gfile.makedirs(system.parent(path))
@@ -29,7 +29,7 @@ def _write_file(filename: Array, contents: Array) -> None:
         file.write(data)
 
 
-@define("MatchingFiles", shape=lambda pattern: [None], stateful=True)
+@op("MatchingFiles", shape=lambda pattern: [None], stateful=True)
 def _matching_files(pattern: Array) -> Array:
     names = sorted(map(system.as_raw, gfile.glob(pattern.ravel().tolist())))
     return np.fromiter(names, object, len(names))

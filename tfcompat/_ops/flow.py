@@ -12,7 +12,7 @@ from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.inference import static_value, value_as_shape
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
 from tfcompat._graph.tracing import Subgraph
 from tfcompat._ops import creation, joining, ragged_ops, rules, shapes
@@ -111,12 +111,12 @@ class _TensorList(NamedTuple):
     before: _TensorList | None = None
 
 
-@define("EmptyTensorList", shape=rules.scalar)
+@op("EmptyTensorList", shape=rules.scalar)
 def _empty_list(element_shape: Array, max_num_elements: Array) -> _TensorList:
     return _TensorList()
 
 
-@define("TensorListPushBack", shape=rules.scalar)
+@op("TensorListPushBack", shape=rules.scalar)
 def _push_back(handle: Array, tensor: Array) -> _TensorList:
     return _TensorList(tensor, handle.item())
 
@@ -125,7 +125,7 @@ def _stacked_shape(handle: Tensor, element_shape: Tensor) -> TensorShape:
     return TensorShape([None]) + value_as_shape(element_shape) if element_shape.ndim else UNKNOWN
 
 
-@define("TensorListStack", shape=_stacked_shape)
+@op("TensorListStack", shape=_stacked_shape)
 def _stack_list(handle: Array, element_shape: Array, *, element_dtype: DType) -> Array:
     items, rest = [], handle.item()
     while rest.before is not None:

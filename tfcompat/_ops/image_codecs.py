@@ -10,7 +10,7 @@ import numpy as np
 
 from tfcompat import errors, limits
 from tfcompat._graph.apply import apply
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
 from tfcompat._values import dtypes
@@ -110,7 +110,7 @@ def _image_shape(contents: Tensor, *, channels: int, expand_animations: bool) ->
     return UNKNOWN if expand_animations else _frame_shape(contents, channels=channels)
 
 
-@define("DecodeImage", shape=_image_shape)
+@op("DecodeImage", shape=_image_shape)
 def _decode_image(
     contents: Array, *, channels: int, dtype: DType, expand_animations: bool
 ) -> Array:
@@ -118,7 +118,7 @@ def _decode_image(
     return pixels.astype(np.float32) / np.float32(65535) if dtype.is_floating else pixels
 
 
-@define("DecodeJpeg", shape=_frame_shape)
+@op("DecodeJpeg", shape=_frame_shape)
 def _decode_jpeg(
     contents: Array, *, channels: int, ratio: int, try_recover_truncated: bool
 ) -> Array:
@@ -127,17 +127,17 @@ def _decode_jpeg(
     return _decode(contents, channels, ratio=ratio)
 
 
-@define("DecodePng", shape=_frame_shape)
+@op("DecodePng", shape=_frame_shape)
 def _decode_png(contents: Array, *, channels: int, dtype: DType) -> Array:
     return _decode(contents, channels, wide=dtype is dtypes.uint16)
 
 
-@define("DecodeBmp", shape=_frame_shape)
+@op("DecodeBmp", shape=_frame_shape)
 def _decode_bmp(contents: Array, *, channels: int) -> Array:
     return _decode(contents, channels)
 
 
-@define("DecodeGif", shape=lambda contents: [None, None, None, 3])
+@op("DecodeGif", shape=lambda contents: [None, None, None, 3])
 def _decode_gif(contents: Array) -> Array:
     pixels = _decode(contents, 3, frames=True)
     return pixels if pixels.ndim == 4 else pixels[None]
@@ -209,7 +209,7 @@ def _encode(pixels: Array, format: str, channels: tuple[int, ...], **options: An
     return out.getvalue()
 
 
-@define("EncodePng", shape=lambda image: image.shape[:-3] if image.shape else UNKNOWN)
+@op("EncodePng", shape=lambda image: image.shape[:-3] if image.shape else UNKNOWN)
 def _encode_png(image: Array, *, compression: int) -> Array:
     encoded = np.empty(image.shape[:-3], object)
     for index in np.ndindex(encoded.shape):
@@ -222,7 +222,7 @@ def encode_png(image: Any, compression: int = -1, name: str | None = None) -> Te
     return apply("EncodePng", image, compression=compression, name=name)
 
 
-@define("EncodeJpeg", shape=rules.scalar)
+@op("EncodeJpeg", shape=rules.scalar)
 def _encode_jpeg(
     image: Array,
     *,

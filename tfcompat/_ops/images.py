@@ -11,7 +11,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import indexing, joining, random, reductions, resizing, rules, shapes
 from tfcompat._ops.elementwise import cast, clip_by_value, maximum, minimum, sqrt, square
@@ -108,7 +108,7 @@ def adjust_brightness(image: Any, delta: Any) -> Tensor:
     return _in_floats(image, lambda pixels: pixels + cast(delta, pixels.dtype))
 
 
-@define("AdjustContrastv2", shape=rules.same)
+@op("AdjustContrastv2", shape=rules.same)
 def _contrast(images: Array, factor: Array) -> Array:
     if images.ndim < 3:
         raise ValueError(f"Expected at least 3 dimensions, but the shape is {list(images.shape)}")

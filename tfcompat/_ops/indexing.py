@@ -13,9 +13,9 @@ from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.inference import partial_value
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import rules
+from tfcompat._ops import batched, rules
 from tfcompat._ops.elementwise import on_values
 from tfcompat._values import dtypes
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
@@ -87,7 +87,7 @@ def _index(array: Array, key: Sequence[Any]) -> Array:
     return picked
 
 
-@define("StridedSlice", shape=_strided_slice_shape, moves_only=True)
+@op("StridedSlice", shape=_strided_slice_shape, batch=batched.moved, moves_only=True)
 def _strided_slice(
     input: Array,
     begin: Array,
@@ -174,7 +174,7 @@ def _slice_shape(input: Tensor, begin: Tensor, size: Tensor) -> Any:
     return [rest if size == -1 else size for size, rest in zip(sizes, rests, strict=True)]
 
 
-@define("Slice", shape=_slice_shape, moves_only=True)
+@op("Slice", shape=_slice_shape, batch=batched.moved, moves_only=True)
 def _slice(input: Array, begin: Array, size: Array) -> Array:
     key = []
     for total, start, count in zip(input.shape, begin.tolist(), size.tolist(), strict=True):
@@ -207,7 +207,7 @@ def _gather_shape(params: Tensor, indices: Tensor, axis: Tensor, *, batch_dims: 
     return params.shape[:index] + indices.shape[batch_dims:] + params.shape[index + 1 :]
 
 
-@define("GatherV2", shape=_gather_shape, moves_only=True)
+@op("GatherV2", shape=_gather_shape, batch=batched.moved, moves_only=True)
 def _gather(params: Array, indices: Array, axis: Array, *, batch_dims: int) -> Array:
     index = rules.axis_in(axis, params.ndim)
     _check_indices(indices, params.shape[index])
@@ -243,7 +243,7 @@ def _gather_nd_shape(params: Tensor, indices: Tensor) -> Any:
     return UNKNOWN if depth is None else indices.shape[:-1] + params.shape[depth:]
 
 
-@define("GatherNd", shape=_gather_nd_shape)
+@op("GatherNd", shape=_gather_nd_shape)
 def _gather_nd(params: Array, indices: Array) -> Array:
     _check_indices(indices, list(params.shape[: indices.shape[-1]]))
     picked = _index(params, list(np.moveaxis(indices, -1, 0)))
@@ -263,12 +263,12 @@ def gather_nd(
     return apply("GatherNd", params, indices, name=name)
 
 
-@define("Where", shape=lambda input: [None, input.shape.rank])
+@op("Where", shape=lambda input: [None, input.shape.rank])
 def _where(input: Array) -> Array:
     return np.argwhere(input).astype(np.int64, copy=False)
 
 
-@define("SelectV2", shape=rules.broadcast, elementwise=True)
+@op("SelectV2", shape=rules.broadcast, batch=batched.elementwise)
 def _select(condition: Array, t: Array, e: Array) -> Array:
     return np.where(condition, t, e)
 

@@ -10,9 +10,9 @@ import numpy as np
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import partial_value
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import creation, elementwise, rules, shapes
+from tfcompat._ops import batched, creation, elementwise, rules, shapes
 from tfcompat._values import nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
@@ -29,7 +29,7 @@ def _pack_shape(values: list[Tensor], *, axis: int) -> Any:
     return [*shape[:axis], len(values), *shape[axis:]]
 
 
-@define("Pack", shape=_pack_shape, moves_only=True)
+@op("Pack", shape=_pack_shape, batch=batched.moved, moves_only=True)
 def _pack(values: list[Array], *, axis: int) -> Array:
     return np.stack(values, axis)
 
@@ -70,7 +70,7 @@ def _unpack_shape(value: Tensor, *, num: int, axis: int) -> list[Any]:
     return [value.shape[:axis] + value.shape[axis + 1 :]] * num
 
 
-@define("Unpack", shape=_unpack_shape)
+@op("Unpack", shape=_unpack_shape, batch=batched.moved)
 def _unpack(value: Array, *, num: int, axis: int) -> list[Array]:
     value = np.moveaxis(value, axis, 0)
     if len(value) != num:
@@ -102,7 +102,7 @@ def _concat_shape(values: list[Tensor], axis: Tensor) -> Any:
     return [*rest[:index], None if None in sizes else sum(sizes), *rest[index:]]
 
 
-@define("ConcatV2", shape=_concat_shape, moves_only=True)
+@op("ConcatV2", shape=_concat_shape, batch=batched.moved, moves_only=True)
 def _concat(values: list[Array], axis: Array) -> Array:
     return np.concatenate(values, rules.one(axis, "axis"))
 
@@ -149,7 +149,7 @@ def _split_v_shape(value: Tensor, sizes: Tensor, axis: Tensor, *, num_split: int
     return _pieces_shape(value, axis, num_split, listed)
 
 
-@define("SplitV", shape=_split_v_shape)
+@op("SplitV", batch=batched.moved, shape=_split_v_shape)
 def _split_v(value: Array, sizes: Array, axis: Array, *, num_split: int) -> list[Array]:
     if sizes.shape != (num_split,):
         raise ValueError(f"Expected {num_split} sizes, got shape {list(sizes.shape)}")
@@ -157,8 +157,10 @@ def _split_v(value: Array, sizes: Array, axis: Array, *, num_split: int) -> list
     return np.split(value, np.cumsum(_split_sizes(value.shape[index], sizes.tolist()))[:-1], index)
 
 
-@define(
-    "Split", shape=lambda axis, value, *, num_split: _pieces_shape(value, axis, num_split, None)
+@op(
+    "Split",
+    batch=batched.moved,
+    shape=lambda axis, value, *, num_split: _pieces_shape(value, axis, num_split, None),
 )
 def _split(axis: Array, value: Array, *, num_split: int) -> list[Array]:
     sizes = _even_sizes(value.shape[rules.axis_in(axis, value.ndim)], num_split)
@@ -186,7 +188,7 @@ def _tile_shape(input: Tensor, multiples: Tensor) -> Any:
     return [None if size is None or count is None else size * count for size, count in pairs]
 
 
-@define("Tile", shape=_tile_shape)
+@op("Tile", shape=_tile_shape, batch=batched.moved)
 def _tile(input: Array, multiples: Array) -> Array:
     if multiples.shape != (input.ndim,):
         raise ValueError(
@@ -207,7 +209,7 @@ def _transpose_shape(x: Tensor, perm: Tensor) -> Any:
     return [x.shape.with_rank(len(axes))[axis] for axis in axes]
 
 
-@define("Transpose", shape=_transpose_shape)
+@op("Transpose", shape=_transpose_shape, batch=batched.moved)
 def _transpose(x: Array, perm: Array) -> Array:
     return x.transpose(perm.tolist())
 
@@ -225,7 +227,7 @@ def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: str = "tr
         return apply("Transpose", a, perm, name=scope)
 
 
-@define("ReverseV2", shape=rules.same)
+@op("ReverseV2", shape=rules.same, batch=batched.moved)
 def _reverse(tensor: Array, axis: Array) -> Array:
     return np.flip(tensor, tuple(axis.ravel().tolist()))
 
@@ -243,7 +245,7 @@ def _pad_shape(input: Tensor, paddings: Tensor, *value: Tensor) -> Any:
     return [None if None in (size, *pair) else size + sum(pair) for size, pair in rows]
 
 
-@define("PadV2", shape=_pad_shape)
+@op("PadV2", shape=_pad_shape)
 def _pad(input: Array, paddings: Array, value: Array) -> Array:
     if paddings.shape != (input.ndim, 2) or (paddings < 0).any():
         raise ValueError(f"`paddings` must be {input.ndim} pairs of sizes, got {paddings.tolist()}")
@@ -253,7 +255,7 @@ def _pad(input: Array, paddings: Array, value: Array) -> Array:
     return padded
 
 
-@define("MirrorPad", shape=_pad_shape)
+@op("MirrorPad", shape=_pad_shape)
 def _mirror_pad(input: Array, paddings: Array, *, mode: bytes) -> Array:
     if (paddings.max(axis=1) > np.subtract(input.shape, mode == b"REFLECT")).any():
         raise ValueError(f"The paddings {paddings.tolist()} exceed the shape {list(input.shape)}")

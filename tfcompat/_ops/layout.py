@@ -12,7 +12,7 @@ from tfcompat._graph import attrs
 from tfcompat._graph.apply import apply, eager_value, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import rules
 from tfcompat._values import arrays, conversion
 from tfcompat._values import dtypes as all_dtypes
@@ -162,12 +162,12 @@ def _linearize(
 
 
 # A session's inputs may be the caller's own arrays.
-@define("Prelinearize", shape=rules.scalar)
+@op("Prelinearize", shape=rules.scalar)
 def _run(input: Array, *, dtype: DType, shape: TensorShape, layout: list[int]) -> Linearized:
     return _linearize([(input, dtype, False)], [shape], layout)
 
 
-@define("PrelinearizeTuple", shape=rules.scalar)
+@op("PrelinearizeTuple", shape=rules.scalar)
 def _run_tuple(
     inputs: list[Array], *, dtypes: list[DType], shapes: list[TensorShape], layouts: list[int]
 ) -> Linearized:

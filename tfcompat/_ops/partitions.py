@@ -10,7 +10,7 @@ import numpy as np
 from tfcompat import errors, limits
 from tfcompat._graph.apply import apply, apply_all, invalid
 from tfcompat._graph.inference import static_value, value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import control_dependencies
 from tfcompat._ops import control, creation, joining, reductions, shapes
 from tfcompat._ops.elementwise import cast
@@ -61,7 +61,7 @@ def splits_from_rowids(rowids: Tensor, nrows: Tensor) -> Tensor:
     return shapes.squeeze(found, 0)
 
 
-@define("LowerBound", shape=lambda sorted_inputs, values: values.shape)
+@op("LowerBound", shape=lambda sorted_inputs, values: values.shape)
 def _lower_bound(sorted_inputs: Array, values: Array, *, out_type: Any) -> Array:
     if (np.diff(sorted_inputs) < 0).any():
         raise ValueError("The values to search, such as value_rowids, must be sorted")
@@ -93,7 +93,7 @@ def _dense_shape(shape: Tensor, values: Tensor, default: Tensor, partitions: lis
     return unknown_shape(len(values.shape) + len(partitions)) if values.shape else UNKNOWN
 
 
-@define("RaggedTensorToTensor", shape=_dense_shape)
+@op("RaggedTensorToTensor", shape=_dense_shape)
 def _to_tensor(
     shape: Array,
     values: Array,
@@ -126,7 +126,7 @@ def _sparse_shapes(splits: list[Tensor], values: Tensor) -> Any:
     return [count, rank], [count], [rank]
 
 
-@define("RaggedTensorToSparse", shape=_sparse_shapes)
+@op("RaggedTensorToSparse", shape=_sparse_shapes)
 def _to_sparse(splits: list[Array], values: Array) -> tuple[Array, Array, Array]:
     first, *inner = np.indices(values.shape).reshape(values.ndim, -1)
     columns = [each[first] for each in _coordinates(splits, len(values))] + inner
@@ -138,7 +138,7 @@ def to_sparse(nested_splits: list[Tensor], values: Tensor, name: str | None) -> 
     return apply_all("RaggedTensorToSparse", nested_splits, values, name=name)
 
 
-@define("RaggedRange", shape=lambda starts, limits, deltas: ([None], [None]))
+@op("RaggedRange", shape=lambda starts, limits, deltas: ([None], [None]))
 def _ragged_range(
     starts: Array, limits: Array, deltas: Array, *, Tsplits: Any
 ) -> tuple[Array, Array]:

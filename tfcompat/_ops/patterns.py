@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.registry import define
-from tfcompat._ops import rules
+from tfcompat._graph.registry import op
+from tfcompat._ops import batched, rules
 from tfcompat._ops.strings import decoded, each, encoded, on_strings
 from tfcompat.plugin import Array
 
@@ -69,7 +69,7 @@ def _pattern(pattern: Array) -> re.Pattern[str]:
         raise ValueError(f"Invalid pattern {pattern.item()!r}: {error}") from None
 
 
-@define("RegexFullMatch", shape=rules.same)
+@op("RegexFullMatch", shape=rules.same, batch=batched.first_varies)
 def _regex_full_match(input: Array, pattern: Array) -> Array:
     match = _pattern(pattern).fullmatch
     return each(lambda data: match(decoded(data)) is not None, input, dtype=np.bool_)
@@ -80,7 +80,7 @@ def regex_full_match(input: Any, pattern: Any, name: str | None = None) -> Any:
     return on_strings("RegexFullMatch", input, pattern, name=name)
 
 
-@define("RegexReplace", shape=rules.same)
+@op("RegexReplace", shape=rules.same, batch=batched.first_varies)
 def _regex_replace(input: Array, pattern: Array, rewrite: Array, *, replace_global: bool) -> Array:
     compiled = _pattern(pattern)
     template = re.sub(r"\\(\d|\\)", _group_reference, decoded(rules.one(rewrite, "rewrite")))

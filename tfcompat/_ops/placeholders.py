@@ -8,7 +8,7 @@ from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.inference import value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._ops.sparse import SparseTensor
@@ -19,7 +19,7 @@ from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
-@define("Placeholder", shape=lambda *, shape: shape)
+@op("Placeholder", shape=lambda *, shape: shape)
 def _placeholder(*, dtype: DType, shape: TensorShape) -> Array:
     raise ValueError(f"You must feed a value of dtype {dtype.name} and shape {shape} for it")
 
@@ -30,7 +30,7 @@ def _default_shape(input: Tensor, *, shape: TensorShape) -> TensorShape:
 
 
 # Stateful, so that its default is never taken for a constant.
-@define("PlaceholderWithDefault", shape=_default_shape, stateful=True)
+@op("PlaceholderWithDefault", shape=_default_shape, stateful=True)
 def _placeholder_with_default(input: Array) -> Array:
     return input
 

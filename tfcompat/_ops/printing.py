@@ -11,7 +11,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import rules
 from tfcompat._ops.strings import decoded, encoded
 from tfcompat._values import nest
@@ -47,7 +47,7 @@ def _render(array: Array, edge: int, depth: int = 1) -> str:
     return f"[{gap.join(parts)}]"
 
 
-@define("StringFormat", shape=rules.scalar)
+@op("StringFormat", shape=rules.scalar)
 def _format(inputs: list[Array], *, template: bytes, placeholder: bytes, summarize: int) -> bytes:
     first, *rest = template.split(placeholder)
     if len(rest) != len(inputs):
@@ -67,7 +67,7 @@ def format(
     return apply("StringFormat", inputs, name=name, **options)
 
 
-@define("PrintV2", stateful=True)
+@op("PrintV2", stateful=True)
 def _print(input: Array, *, output_stream: bytes, end: bytes) -> None:
     stream = sys.stdout if output_stream == b"stdout" else sys.stderr
     text = rules.one(input, "input") + end

@@ -9,7 +9,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.inference import value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import creation, reductions, rules, shapes
 from tfcompat._ops.elementwise import cast
@@ -26,7 +26,7 @@ def _segments_shape(data: Tensor, ids: Tensor, count: Tensor) -> Any:
 
 
 def _define_segments(op_type: str, combine: np.ufunc, start: Callable[[DType], Any]) -> None:
-    @define(op_type, shape=_segments_shape)
+    @op(op_type, shape=_segments_shape)
     def compute(data: Array, ids: Array, count: Array, *, T: DType) -> Array:
         result = np.full((count.item(), *data.shape[ids.ndim :]), start(T), data.dtype)
         combine.at(result, ids[ids >= 0], data[ids >= 0])
@@ -39,7 +39,7 @@ _define_segments("UnsortedSegmentMax", np.maximum, lambda dtype: dtype.min)
 _define_segments("UnsortedSegmentMin", np.minimum, lambda dtype: dtype.max)
 
 
-@define("UnsortedSegmentJoin", shape=_segments_shape)
+@op("UnsortedSegmentJoin", shape=_segments_shape)
 def _join_segments(data: Array, ids: Array, count: Array, *, separator: bytes) -> Array:
     joined = np.empty((count.item(), *data.shape[ids.ndim :]), object)
     for inner in np.ndindex(joined.shape[1:]):

@@ -12,7 +12,7 @@ from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.inference import value_as_shape
-from tfcompat._graph.registry import Cell, define
+from tfcompat._graph.registry import Cell, op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
 from tfcompat._values import dtypes
@@ -65,7 +65,7 @@ def _given_shape(shape: Tensor, *bounds: Tensor) -> Any:
     return value_as_shape(shape)
 
 
-@define("RandomUniform", shape=_given_shape)
+@op("RandomUniform", shape=_given_shape)
 def _uniform(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -> Array:
     # Whole steps of the type's precision, since rounding a wider float could give 1.
     steps = 2 ** {"float64": 52, "float32": 23, "float16": 10, "bfloat16": 7}[dtype.name]
@@ -73,7 +73,7 @@ def _uniform(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -
     return np.asarray(drawn / steps, dtype._numpy)
 
 
-@define("RandomUniformInt", shape=_given_shape)
+@op("RandomUniformInt", shape=_given_shape)
 def _uniform_int(
     shape: Array, low: Array, high: Array, *, cell: Cell, seed: int, seed2: int
 ) -> Array:
@@ -81,12 +81,12 @@ def _uniform_int(
     return np.asarray(_generator(cell, seed, seed2).integers(*bounds, shape.tolist()), low.dtype)
 
 
-@define("RandomStandardNormal", shape=_given_shape)
+@op("RandomStandardNormal", shape=_given_shape)
 def _normal(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -> Array:
     return np.asarray(_generator(cell, seed, seed2).standard_normal(shape.tolist()), dtype._numpy)
 
 
-@define("TruncatedNormal", shape=_given_shape)
+@op("TruncatedNormal", shape=_given_shape)
 def _truncated(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int) -> Array:
     generator = _generator(cell, seed, seed2)
     drawn = np.asarray(generator.standard_normal(shape.tolist()))
@@ -95,7 +95,7 @@ def _truncated(shape: Array, *, dtype: DType, cell: Cell, seed: int, seed2: int)
     return drawn.astype(dtype._numpy)
 
 
-@define("RandomShuffle", shape=rules.same)
+@op("RandomShuffle", shape=rules.same)
 def _shuffle(value: Array, *, cell: Cell, seed: int, seed2: int) -> Array:
     return _generator(cell, seed, seed2).permutation(value) if value.ndim else value
 

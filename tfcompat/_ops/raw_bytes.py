@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from tfcompat._graph.apply import apply
+from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.inference import small_value
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import rules
 from tfcompat._ops.v1_arguments import either
 from tfcompat._values import arrays
@@ -36,7 +37,13 @@ def _numbers(items: list[bytes], shape: tuple[int, ...], dtype: DType, little: b
     return arrays.aligned(array) if little else array.byteswap()
 
 
-@define("DecodeRaw", shape=lambda data: data.shape.concatenate([None]))
+def _decode_raw_batch(call: Call, strings: Any) -> Outputs:
+    if isinstance(strings, list) or len(set(map(len, strings.flat))) != 1:
+        return None
+    return call.run(strings)
+
+
+@op("DecodeRaw", shape=lambda data: data.shape.concatenate([None]), batch=_decode_raw_batch)
 def _decode_raw(data: Array, *, out_type: DType, little_endian: bool) -> Array:
     return _numbers(data.ravel().tolist(), data.shape, out_type, little_endian)
 
@@ -46,7 +53,7 @@ def _padded_shape(data: Tensor, fixed_length: Tensor, *, out_type: DType) -> Any
     return data.shape.concatenate([None if length is None else int(length) // out_type.size])
 
 
-@define("DecodePaddedRaw", shape=_padded_shape)
+@op("DecodePaddedRaw", shape=_padded_shape)
 def _decode_padded(
     data: Array, fixed_length: Array, *, out_type: DType, little_endian: bool
 ) -> Array:
@@ -100,7 +107,7 @@ def _bitcast_shape(input: Tensor, *, type: DType) -> Any:
     return _recast(input.shape.as_list(), input.dtype.size, type.size) if input.shape else UNKNOWN
 
 
-@define("Bitcast", shape=_bitcast_shape)
+@op("Bitcast", shape=_bitcast_shape)
 def _bitcast(input: Array, *, type: DType) -> Array:
     dims = _recast(list(input.shape), input.itemsize, type.size)
     return arrays.aligned(input.ravel().view(type._numpy).reshape(dims))

@@ -9,7 +9,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import creation, rules, shapes
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
@@ -39,7 +39,7 @@ def every_axis(tensor: Tensor) -> Any:
 
 
 def _reduction(name: str, op_type: str, reduce: Callable[..., Any]) -> Reduction:
-    @define(op_type, shape=reduced_shape)
+    @op(op_type, shape=reduced_shape)
     def compute(input: Array, axis: Array, *, keep_dims: bool) -> Array:
         result = reduce(input, axis=tuple(axis.ravel().tolist()), keepdims=keep_dims)
         return np.asarray(result).astype(input.dtype, copy=False)
@@ -101,14 +101,14 @@ def _nan_as(array: Array, loser: float) -> Array:
     return array if array.dtype.kind in "biu" else np.where(np.isnan(array), loser, _widened(array))
 
 
-@define("ArgMax", shape=_arg_shape)
+@op("ArgMax", shape=_arg_shape)
 def _argmax(input: Array, dimension: Array, *, output_type: DType) -> Array:
     return np.asarray(
         _nan_as(input, -np.inf).argmax(rules.axis_in(dimension, input.ndim)), output_type._numpy
     )
 
 
-@define("ArgMin", shape=_arg_shape)
+@op("ArgMin", shape=_arg_shape)
 def _argmin(input: Array, dimension: Array, *, output_type: DType) -> Array:
     return np.asarray(
         _nan_as(input, np.inf).argmin(rules.axis_in(dimension, input.ndim)), output_type._numpy
@@ -129,7 +129,7 @@ def argmin(
     return apply("ArgMin", input, 0 if axis is None else axis, output_type=output_type, name=name)
 
 
-@define("Cumsum", shape=rules.same)
+@op("Cumsum", shape=rules.same)
 def _cumsum(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
     index = rules.axis_in(axis, x.ndim)
     rows = np.moveaxis(x, index, 0)[:: -1 if reverse else 1]

@@ -10,7 +10,7 @@ import numpy as np
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import elementwise, joining, reductions, shapes
 from tfcompat._ops.elementwise import cast
@@ -86,7 +86,7 @@ def _centres(old: int, new: int, align_corners: bool, half_pixel_centers: bool) 
     )
 
 
-@define("ResizeNearestNeighbor", shape=_resized_shape)
+@op("ResizeNearestNeighbor", shape=_resized_shape)
 def _nearest(images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool) -> Array:
     for axis, old, new in _sizes(images, size):
         centres = _centres(old, new, align_corners, half_pixel_centers) + align_corners / 2
@@ -94,7 +94,7 @@ def _nearest(images: Array, size: Array, *, align_corners: bool, half_pixel_cent
     return images
 
 
-@define("ResizeBilinear", shape=_resized_shape)
+@op("ResizeBilinear", shape=_resized_shape)
 def _bilinear(
     images: Array, size: Array, *, align_corners: bool, half_pixel_centers: bool
 ) -> Array:
@@ -106,7 +106,7 @@ def _bilinear(
     return _resample(images, size, taps)
 
 
-@define("ResizeArea", shape=_resized_shape)
+@op("ResizeArea", shape=_resized_shape)
 def _area(images: Array, size: Array, *, align_corners: bool) -> Array:
     def taps(axis: int, old: int, new: int) -> Taps:
         corners = align_corners and new > 1
@@ -119,7 +119,7 @@ def _area(images: Array, size: Array, *, align_corners: bool) -> Array:
     return _resample(images, size, taps)
 
 
-@define("ScaleAndTranslate", shape=_resized_shape)
+@op("ScaleAndTranslate", shape=_resized_shape)
 def _scale(
     images: Array, size: Array, scale: Array, shift: Array, *, kernel_type: bytes, antialias: bool
 ) -> Array:

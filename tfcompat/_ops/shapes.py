@@ -11,9 +11,9 @@ import numpy as np
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.inference import partial_value
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import rules
+from tfcompat._ops import batched, rules
 from tfcompat._values import dtypes, nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
@@ -22,12 +22,19 @@ from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
-@define("Identity", "StopGradient", "Snapshot", shape=rules.same, elementwise=True, moves_only=True)
+@op(
+    "Identity",
+    "StopGradient",
+    "Snapshot",
+    shape=rules.same,
+    batch=batched.elementwise,
+    moves_only=True,
+)
 def _identity(input: Array) -> Array:
     return input
 
 
-@define("IdentityN", shape=lambda input: [tensor.shape for tensor in input])
+@op("IdentityN", shape=lambda input: [tensor.shape for tensor in input])
 def _identity_n(input: list[Array]) -> list[Array]:
     return input
 
@@ -39,17 +46,17 @@ def identity(input: Any, name: str | None = None) -> Any:
     return apply("Identity", input, name=name)
 
 
-@define("Shape", shape=lambda input: [input.shape.rank])
+@op("Shape", shape=lambda input: [input.shape.rank], batch=batched.measured)
 def _shape(input: Array, *, out_type: DType) -> Array:
     return np.array(input.shape, out_type._numpy)
 
 
-@define("Size", shape=rules.scalar)
+@op("Size", shape=rules.scalar, batch=batched.measured)
 def _size(input: Array, *, out_type: DType) -> Array:
     return np.array(input.size, out_type._numpy)
 
 
-@define("Rank", shape=rules.scalar)
+@op("Rank", shape=rules.scalar, batch=batched.measured)
 def _rank(input: Array) -> Array:
     return np.array(input.ndim, np.int32)
 
@@ -112,7 +119,7 @@ def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
     return UNKNOWN if sizes is None else reshaped(tensor.shape._dims, sizes.ravel().tolist())
 
 
-@define("Reshape", shape=_reshape_shape, moves_only=True)
+@op("Reshape", shape=_reshape_shape, batch=batched.reshaped, moves_only=True)
 def _reshape(tensor: Array, shape: Array) -> Array:
     if shape.ndim > 1:
         raise ValueError(f"`shape` must be a vector, but has shape {list(shape.shape)}")
@@ -135,7 +142,7 @@ def _expand_dims_shape(input: Tensor, dim: Tensor) -> Any:
     return dims
 
 
-@define("ExpandDims", shape=_expand_dims_shape, moves_only=True)
+@op("ExpandDims", shape=_expand_dims_shape, batch=batched.reshaped, moves_only=True)
 def _expand_dims(input: Array, dim: Array) -> Array:
     return np.expand_dims(input, rules.axis_in(dim, input.ndim + 1))
 
@@ -161,7 +168,7 @@ def _squeeze_shape(input: Tensor, *, squeeze_dims: list[int]) -> Any:
     return _squeezed(input.shape.as_list(), squeeze_dims) if input.shape else UNKNOWN
 
 
-@define("Squeeze", shape=_squeeze_shape, moves_only=True)
+@op("Squeeze", shape=_squeeze_shape, batch=batched.reshaped, moves_only=True)
 def _squeeze(input: Array, *, squeeze_dims: list[int]) -> Array:
     return input.reshape(_squeezed(input.shape, squeeze_dims) or ())
 
@@ -172,7 +179,11 @@ def squeeze(input: Any, axis: Any = None, name: str | None = None) -> Tensor:
     return apply("Squeeze", input, squeeze_dims=axes, name=name)
 
 
-@define("EnsureShape", shape=lambda input, *, shape: input.shape.merge_with(shape))
+@op(
+    "EnsureShape",
+    shape=lambda input, *, shape: input.shape.merge_with(shape),
+    batch=batched.reshaped,
+)
 def _ensure_shape(input: Array, *, shape: TensorShape) -> Array:
     if not shape.is_compatible_with(input.shape):
         raise ValueError(f"Shape of tensor {input.shape} is not compatible with expected {shape}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfcompat._graph.apply import apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import joining, rules, shapes
 from tfcompat._values import dtypes
@@ -37,7 +37,7 @@ def _top_shapes(input: Tensor, k: Tensor) -> Any:
     return [input.shape.with_rank_at_least(1)[:-1].concatenate([known[0] if known else None])] * 2
 
 
-@define("TopKV2", shape=_top_shapes)
+@op("TopKV2", shape=_top_shapes)
 def _top_k(input: Array, k: Array, *, T: DType, index_type: DType) -> tuple[Array, Array]:
     if not input.ndim or not 0 <= rules.one(k, "k") <= input.shape[-1]:
         raise ValueError(f"Cannot take {k} from the last axis of the shape {list(input.shape)}")
@@ -96,7 +96,7 @@ def argsort(
         return _in_order(values, axis, direction)[1]
 
 
-@define("Unique", shape=lambda x: ([None], x.shape.with_rank(1)))
+@op("Unique", shape=lambda x: ([None], x.shape.with_rank(1)))
 def _unique(x: Array, *, out_idx: DType) -> tuple[Array, Array]:
     if x.ndim != 1:
         raise ValueError(f"Expected a vector, got shape: {list(x.shape)}")

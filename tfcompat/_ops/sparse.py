@@ -10,9 +10,10 @@ import numpy as np
 from tfcompat import limits
 from tfcompat._graph import context
 from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.batches import Call, Counting, Outputs, Same
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import partial_value, value_as_shape
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import creation, elementwise, indexing, shapes
 from tfcompat._values import dtypes
@@ -186,7 +187,23 @@ def _positions(indices: Array, shape: Array) -> Array:
     return positions
 
 
-@define("SparseToDense", shape=lambda indices, shape, values, default: value_as_shape(shape))
+def _to_dense_batch(call: Call, indices: Any, shape: Any, values: Any, default: Any) -> Outputs:
+    whole = (
+        isinstance(indices, Counting)
+        and isinstance(default, Same)
+        and not default.array.ndim
+        and len({id(tensor.op) for tensor in call.attrs["node"].inputs[:3]}) == 1
+        and not isinstance(values, Same)
+        and shape.tolist() == [[len(each)] for each in values] == [[len(i)] for i in indices]
+    )
+    return [values] if whole else None
+
+
+@op(
+    "SparseToDense",
+    shape=lambda indices, shape, values, default: value_as_shape(shape),
+    batch=_to_dense_batch,
+)
 def _to_dense(
     indices: Array, shape: Array, values: Array, default: Array, *, validate_indices: bool
 ) -> Array:
@@ -248,7 +265,7 @@ def from_dense(tensor: Any, name: str | None = None) -> SparseTensor:
         return SparseTensor(indices, values, shapes.shape(tensor, dtypes.int64))
 
 
-@define("SparseReorder", shape=lambda indices, values, shape: (indices.shape, values.shape))
+@op("SparseReorder", shape=lambda indices, values, shape: (indices.shape, values.shape))
 def _reorder(indices: Array, values: Array, shape: Array) -> tuple[Array, Array]:
     order = np.lexsort(indices.T[::-1])
     return indices[order], values[order]
@@ -261,7 +278,7 @@ def reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
     return sparse._type_spec._from_components([indices, values, sparse.dense_shape])
 
 
-@define(
+@op(
     "SparseReshape",
     shape=lambda indices, shape, new: ([indices.shape[0], new.shape[0]], new.shape),
 )

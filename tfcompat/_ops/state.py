@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.registry import Cell, define
+from tfcompat._graph.registry import Cell, op
 from tfcompat._ops import rules
 from tfcompat._values import arrays
 from tfcompat._values.shape import UNKNOWN, TensorShape
@@ -18,12 +18,12 @@ from tfcompat.plugin import Array
 _updating = threading.Lock()  # So every update has `use_locking`.
 
 
-@define("VarHandleOp", shape=rules.scalar)
+@op("VarHandleOp", shape=rules.scalar)
 def _handle(*, cell: Cell) -> Cell:
     return cell
 
 
-define("VariableV2", "Variable", shape=lambda *, shape: shape)(_handle)
+op("VariableV2", "Variable", shape=lambda *, shape: shape)(_handle)
 
 
 def _read_shape(resource: Tensor) -> TensorShape:
@@ -33,12 +33,12 @@ def _read_shape(resource: Tensor) -> TensorShape:
     return shape
 
 
-@define("ReadVariableOp", shape=_read_shape, stateful=True)
+@op("ReadVariableOp", shape=_read_shape, stateful=True)
 def _read(resource: Array) -> Any:
     return resource.item().read()
 
 
-@define("VarIsInitializedOp", "IsVariableInitialized", shape=rules.scalar, stateful=True)
+@op("VarIsInitializedOp", "IsVariableInitialized", shape=rules.scalar, stateful=True)
 def _is_initialized(variable: Array) -> Array:
     return np.array(variable.item().value is not None)
 
@@ -50,8 +50,8 @@ def _same_shape(cell: Cell, value: Array) -> None:
         )
 
 
-@define("AssignVariableOp", stateful=True)
-@define("Assign", shape=lambda ref, value: value.shape, stateful=True)
+@op("AssignVariableOp", stateful=True)
+@op("Assign", shape=lambda ref, value: value.shape, stateful=True)
 def _assign(variable: Array, value: Array, *, validate_shape: bool) -> Any:
     cell = variable.item()
     if validate_shape:
@@ -63,8 +63,8 @@ def _assign(variable: Array, value: Array, *, validate_shape: bool) -> Any:
 
 
 def _define_update(ref_op: str, resource_op: str, combine: Callable[[Array, Array], Any]) -> None:
-    @define(resource_op, stateful=True)
-    @define(ref_op, shape=rules.same, stateful=True)
+    @op(resource_op, stateful=True)
+    @op(ref_op, shape=rules.same, stateful=True)
     def update(variable: Array, value: Array) -> Array:
         cell = variable.item()
         _same_shape(cell, value)

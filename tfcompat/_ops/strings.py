@@ -12,9 +12,9 @@ import numpy as np
 
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import reductions, rules, shapes
+from tfcompat._ops import batched, reductions, rules, shapes
 from tfcompat._ops.elementwise import on_values
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._values import dtypes
@@ -49,7 +49,7 @@ def _in_characters(unit: bytes) -> bool:
     return unit == b"UTF8_CHAR"
 
 
-@define("StringLength", shape=rules.same, elementwise=True)
+@op("StringLength", shape=rules.same, batch=batched.elementwise)
 def _length(input: Array, *, unit: bytes) -> Array:
     return each(len, each(decoded, input) if _in_characters(unit) else input, dtype=np.int32)
 
@@ -60,7 +60,7 @@ def length(input: Any, unit: str = "BYTE", name: str | None = None) -> Any:
 
 
 def _define_case(op_type: str, method: str) -> None:
-    @define(op_type, shape=rules.same, elementwise=True)
+    @op(op_type, shape=rules.same, batch=batched.elementwise)
     def compute(input: Array, *, encoding: bytes) -> Array:
         if encoding not in (b"", b"utf-8"):
             raise ValueError(f"`encoding` must be '' for ASCII or 'utf-8', not {encoding.decode()}")
@@ -83,7 +83,7 @@ def upper(input: Any, encoding: str = "", name: str | None = None) -> Any:
     return on_strings("StringUpper", input, encoding=encoding, name=name)
 
 
-@define("StringStrip", shape=rules.same, elementwise=True)
+@op("StringStrip", shape=rules.same, batch=batched.elementwise)
 def _strip(input: Array) -> Array:
     return each(bytes.strip, input)
 
@@ -99,7 +99,7 @@ def _cut(value: Any, start: int, count: int) -> Any:
     return value[start:] if count < 0 else value[start:][:count]
 
 
-@define("Substr", shape=rules.broadcast, elementwise=True)
+@op("Substr", shape=rules.broadcast, batch=batched.elementwise)
 def _substr(input: Array, pos: Array, count: Array, *, unit: bytes) -> Array:
     if _in_characters(unit):
         return each(encoded, each(_cut, each(decoded, input), pos, count))
@@ -111,7 +111,7 @@ def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None 
     return on_strings("Substr", input, pos, len, unit=unit, name=name)
 
 
-@define("StringJoin", shape=lambda inputs: rules.broadcast(*inputs))
+@op("StringJoin", shape=lambda inputs: rules.broadcast(*inputs))
 def _join(inputs: list[Array], *, separator: bytes) -> Array:
     if len({array.shape for array in inputs} - {()}) > 1:
         raise ValueError("The inputs must be scalars, or all of one shape")
@@ -127,7 +127,7 @@ def join(inputs: Any, separator: str = "", name: str | None = None) -> Any:
     )
 
 
-@define("ReduceJoin", shape=reductions.reduced_shape)
+@op("ReduceJoin", shape=reductions.reduced_shape)
 def _reduce_join(inputs: Array, axis: Array, *, keep_dims: bool, separator: bytes) -> Array:
     # The first axis that is listed varies fastest.
     axes = [rules.axis_in(one, inputs.ndim) for one in axis.ravel().tolist()][::-1]
@@ -154,7 +154,7 @@ def reduce_join(
     return apply("ReduceJoin", inputs, axis, keep_dims=keepdims, separator=separator, name=name)
 
 
-@define("StringSplitV2", shape=lambda input, sep: ([None, 2], [None], [2]))
+@op("StringSplitV2", shape=lambda input, sep: ([None, 2], [None], [2]))
 def _split(input: Array, sep: Array, *, maxsplit: int) -> tuple[Array, Array, Array]:
     mark = rules.one(sep, "sep") or None
     return sparse_rows([x.split(mark, maxsplit) if maxsplit else [x] for x in input.tolist()])
@@ -213,7 +213,7 @@ def number_reader(dtype: DType) -> Callable[[bytes], float]:
     return read
 
 
-@define("StringToNumber", shape=rules.same, elementwise=True)
+@op("StringToNumber", shape=rules.same, batch=batched.elementwise)
 def _to_number(input: Array, *, out_type: DType) -> Array:
     return each(number_reader(out_type), input, dtype=out_type._numpy)
 
@@ -223,7 +223,7 @@ def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = Non
     return on_strings("StringToNumber", input, out_type=out_type, name=name)
 
 
-@define("AsString", shape=rules.same, elementwise=True)
+@op("AsString", shape=rules.same, batch=batched.elementwise)
 def _as_string(
     input: Array,
     *,
@@ -264,7 +264,7 @@ def as_string(
     return on_strings("AsString", input, width=width, fill=fill, name=name, **options)
 
 
-@define("EncodeBase64", shape=rules.same, elementwise=True)
+@op("EncodeBase64", shape=rules.same, batch=batched.elementwise)
 def _encode_base64(input: Array, *, pad: bool) -> Array:
     return each(lambda data: base64.urlsafe_b64encode(data).rstrip(b"" if pad else b"="), input)
 
@@ -274,7 +274,7 @@ def encode_base64(input: Any, pad: bool = False, name: str | None = None) -> Any
     return on_strings("EncodeBase64", input, pad=pad, name=name)
 
 
-@define("DecodeBase64", shape=rules.same, elementwise=True)
+@op("DecodeBase64", shape=rules.same, batch=batched.elementwise)
 def _decode_base64(input: Array) -> Array:
     def decode(data: bytes) -> bytes:
         if not re.fullmatch(rb"[\w-]*={0,2}", data):

@@ -7,7 +7,7 @@ from typing import Any
 
 from tfcompat._graph.apply import apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import rules, strings
 from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._ops.sparse import SparseTensor
@@ -67,7 +67,7 @@ def split(
     return parts.to_sparse() if _wants_sparse(result_type) else parts
 
 
-@define("StringSplit", shape=lambda input, delimiter: ([None, 2], [None], [2]))
+@op("StringSplit", shape=lambda input, delimiter: ([None, 2], [None], [2]))
 def _split_at_any(
     input: Array, delimiter: Array, *, skip_empty: bool
 ) -> tuple[Array, Array, Array]:

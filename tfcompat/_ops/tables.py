@@ -15,7 +15,7 @@ from tfcompat._graph.context import state
 from tfcompat._graph.graph import GraphKeys
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation
-from tfcompat._graph.registry import Cell, define
+from tfcompat._graph.registry import Cell, op
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._graph.tracing import capture, eagerly
 from tfcompat._ops import rules
@@ -30,12 +30,12 @@ NOT_LOADED: Any = object()
 """The value of a loaded model's table, if what fills it cannot be run."""
 
 
-@define("HashTableV2", shape=rules.scalar)
+@op("HashTableV2", shape=rules.scalar)
 def _table(*, cell: Cell) -> Cell:
     return cell
 
 
-@define(*FILL_OPS, stateful=True)
+@op(*FILL_OPS, stateful=True)
 def _fill(table: Array, keys: Array, values: Array) -> None:
     if keys.ndim != 1 or keys.shape != values.shape:
         raise ValueError(f"Expected two vectors of one length, not {keys.shape} and {values.shape}")
@@ -63,14 +63,14 @@ def _entries(table: Array) -> dict[Any, Any]:
     return entries
 
 
-@define("LookupTableFindV2", shape=lambda table, keys, default: keys.shape)
+@op("LookupTableFindV2", shape=lambda table, keys, default: keys.shape)
 def _find(table: Array, keys: Array, default: Array) -> Array:
     missing = itertools.repeat(rules.one(default, "default_value"))
     found = map(_entries(table).get, keys.ravel().tolist(), missing)
     return np.fromiter(found, default.dtype, keys.size).reshape(keys.shape)
 
 
-@define("LookupTableSizeV2", shape=rules.scalar)
+@op("LookupTableSizeV2", shape=rules.scalar)
 def _size(table: Array) -> Array:
     return np.array(0 if table.item().value is None else len(_entries(table)), np.int64)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat._graph.apply import apply
-from tfcompat._graph.registry import define
+from tfcompat._graph.registry import op
 from tfcompat._ops import creation, elementwise, indexing, joining, reductions, shapes
 from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
@@ -136,7 +136,7 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
     return apply("Select", condition, x, y, name=name)
 
 
-@define("Select", shape=lambda condition, t, e: t.shape.merge_with(e.shape))
+@op("Select", shape=lambda condition, t, e: t.shape.merge_with(e.shape))
 def _select(condition: Array, t: Array, e: Array) -> Array:
     if t.shape != e.shape or condition.shape not in (t.shape, t.shape[:1], ()):
         raise ValueError(f"The shapes {condition.shape}, {t.shape} and {e.shape} do not agree")

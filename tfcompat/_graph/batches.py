@@ -1,0 +1,88 @@
+"""The values of many elements at once, as batch rules see them.
+
+A batch rule gets a `Call` and the op's flat inputs, each `Same` or a column, and returns a list of
+the flat outputs likewise. It returns None where it does not apply, and the op then runs once for
+each element. It must give exactly what that loop would, and fail only if some element fails.
+Unless the op is stateful, at least one input is a column.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tfcompat._graph.signatures import Signature
+from tfcompat.plugin import Array
+
+Column: TypeAlias = "Array | list[Array]"
+"""One tensor of each element: stacked along a new first axis, or in a list."""
+Outputs: TypeAlias = "list[Any] | None"
+
+# Larger arrays gain nothing from being stacked before a batch needs it.
+SMALL_BYTES = 16 << 10
+
+
+class Same(NamedTuple):
+    """A value that is the same for all elements."""
+
+    array: Array
+
+
+class Counting(list[Array]):
+    """The indices of sparse vectors that have no gaps."""
+
+
+class Call(NamedTuple):
+    """One node, about to run on a batch."""
+
+    signature: Signature
+    attrs: dict[str, Any]
+    """All of its attrs, and whichever of `cell`, `memo` and `node` its kernel takes."""
+    run: Callable[..., list[Array]]
+    """Its kernel, from flat inputs to flat outputs."""
+    length: int
+    """The number of elements."""
+
+
+def items(column: Column) -> list[Array]:
+    """Each element's array."""
+    if isinstance(column, list):
+        return column
+    return list(column) if column.ndim > 1 else [column[i, ...] for i in range(len(column))]
+
+
+def stack(arrays: list[Array]) -> Array:
+    """`np.stack` for arrays of one shape and dtype, without its cost per array."""
+    first = arrays[0]
+    if first.ndim:
+        return np.concatenate(arrays).reshape(len(arrays), *first.shape)
+    return np.fromiter([array[()] for array in arrays], first.dtype, len(arrays))
+
+
+def tidy(column: Column) -> Column:
+    """The column stacked, if its arrays are small and of one shape."""
+    if isinstance(column, list) and column[0].nbytes <= SMALL_BYTES:
+        shape = column[0].shape
+        if all(array.shape == shape for array in column):
+            return stack(column)
+    return column
+
+
+def join_columns(pieces: Sequence[Column]) -> Column:
+    stacked = [piece for piece in pieces if not isinstance(piece, list)]
+    if len(stacked) == len(pieces) and len({piece.shape[1:] for piece in stacked}) == 1:
+        return np.concatenate(stacked) if len(stacked) > 1 else stacked[0]
+    return [array for piece in pieces for array in items(piece)]
+
+
+def size_of(array: Array) -> int:
+    """An array's bytes; of a scalar string, such as a whole file, those of its content."""
+    value = None if array.ndim else array[()]
+    return len(value) if isinstance(value, bytes) else array.nbytes
+
+
+def weight(column: Column) -> int:
+    """About how many bytes a column takes."""
+    return sum(map(size_of, column)) if isinstance(column, list) else column.nbytes

@@ -1,0 +1,76 @@
+"""Batch rules that many ops share. `_graph/batches.py` has their contract."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs, Same
+from tfcompat._values.uncut import Uncut
+from tfcompat.plugin import Array
+
+
+def shared_by(first: Any, others: Sequence[Any]) -> list[Array] | None:
+    """The arrays of `others`, if only `first` varies and it is stacked."""
+    if isinstance(first, np.ndarray | Uncut) and all(isinstance(each, Same) for each in others):
+        return [other.array for other in others]
+    return None
+
+
+def elementwise(call: Call, *inputs: Any) -> Outputs:
+    """Each output element depends on the corresponding elements of the broadcast inputs."""
+    if any(isinstance(each, list) for each in inputs):
+        return None
+    shapes = [each.array.shape if isinstance(each, Same) else each.shape[1:] for each in inputs]
+    rank = max(map(len, shapes))
+    lifted = [
+        each.array
+        if isinstance(each, Same)
+        else each.reshape(call.length, *[1] * (rank - len(shape)), *shape)
+        for each, shape in zip(inputs, shapes, strict=True)
+    ]
+    outputs = call.run(*lifted)
+    return outputs if outputs[0].ndim == rank + 1 else None  # `==` of unlike shapes is a scalar.
+
+
+def reshaped(call: Call, first: Any, *others: Any) -> Outputs:
+    if (shared := shared_by(first, others)) is None:
+        return None
+    return [first.reshape(call.length, *call.run(first[0, ...], *shared)[0].shape)]
+
+
+def measured(call: Call, first: Any) -> Outputs:
+    return None if isinstance(first, list) else [Same(call.run(first[0, ...])[0])]
+
+
+def moved(call: Call, *inputs: Any) -> Outputs:
+    """Run an op that only rearranges elements on their positions, and then move them all."""
+    signature = call.signature
+    is_data = [
+        argument.type_attr == signature.outputs[0].type_attr
+        for argument in signature.inputs
+        for _ in argument.dtypes(call.attrs)
+    ]
+    arguments, data, start = [], [], 0
+    for each, moved in zip(inputs, is_data, strict=True):
+        if isinstance(each, Same) and not moved:
+            arguments.append(each.array)
+            continue
+        if isinstance(each, Same):
+            each = np.broadcast_to(each.array, (call.length, *each.array.shape))
+        if isinstance(each, list) or not moved or each.nbytes > call.length * SMALL_BYTES:
+            return None
+        size = each.size // call.length
+        arguments.append(np.arange(start, start + size).reshape(each.shape[1:]))
+        data.append(each.reshape(call.length, size))
+        start += size
+    joined = data[0] if len(data) == 1 else np.concatenate(data, axis=1)
+    return [joined.take(positions, axis=1) for positions in call.run(*arguments)]
+
+
+def first_varies(call: Call, first: Any, *others: Any) -> Outputs:
+    """For a kernel that treats any leading axes of its first input as a batch."""
+    shared = shared_by(first, others)
+    return None if shared is None else call.run(first, *shared)
