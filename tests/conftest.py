@@ -15,10 +15,12 @@ def run_python(tmp_path):
 
     def run(*arguments, **environment):
         inherited = {key: value for key, value in os.environ.items() if key != "TFCOMPAT_BACKEND"}
+        paths = [tmp_path, *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
+        inherited["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths))
         return subprocess.run(
             [sys.executable, *arguments],
             cwd=tmp_path,
-            env={**inherited, "PYTHONPATH": str(tmp_path), **environment},
+            env={**inherited, **environment},
             capture_output=True,
             text=True,
         )

@@ -10,16 +10,26 @@ from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
 from tfcompat._alias import install_alias
-from tfcompat._graph.constants import constant, convert_to_tensor, type_spec_from_value
-from tfcompat._graph.context import executing_eagerly
-from tfcompat._graph.graph import Graph
-from tfcompat._graph.importer import import_graph_def
-from tfcompat._graph.inference import get_static_value
-from tfcompat._graph.operation import Operation
-from tfcompat._graph.scopes import control_dependencies, device, name_scope
-from tfcompat._ops.control import Assert, assert_equal, group, no_op
-from tfcompat._ops.creation import fill, ones, ones_like, range, zeros, zeros_like
-from tfcompat._ops.elementwise import (
+from tfcompat._api.array.creation import fill, ones, ones_like, range, zeros, zeros_like
+from tfcompat._api.array.expansion import broadcast_to, one_hot, repeat, sequence_mask
+from tfcompat._api.array.indexing import boolean_mask, gather, gather_nd, slice, where
+from tfcompat._api.array.joining import concat, pad, reverse, split, stack, tile, transpose, unstack
+from tfcompat._api.array.layout import linearized
+from tfcompat._api.array.shapes import (
+    ensure_shape,
+    expand_dims,
+    identity,
+    rank,
+    reshape,
+    shape,
+    size,
+    squeeze,
+)
+from tfcompat._api.control.checks import Assert, assert_equal, group, no_op
+from tfcompat._api.control.flow import cond, map_fn
+from tfcompat._api.control.functions import function
+from tfcompat._api.control.python_calls import numpy_function, py_function
+from tfcompat._api.math.elementwise import (
     abs,
     add,
     cast,
@@ -48,34 +58,8 @@ from tfcompat._ops.elementwise import (
     subtract,
     truediv,
 )
-from tfcompat._ops.elementwise import truediv as divide
-from tfcompat._ops.expansion import broadcast_to, one_hot, repeat, sequence_mask
-from tfcompat._ops.flow import cond, map_fn
-from tfcompat._ops.functions import function
-from tfcompat._ops.indexing import boolean_mask, gather, gather_nd, slice, where
-from tfcompat._ops.initializers import (
-    constant_initializer,
-    ones_initializer,
-    random_normal_initializer,
-    random_uniform_initializer,
-    zeros_initializer,
-)
-from tfcompat._ops.joining import (
-    concat,
-    pad,
-    reverse,
-    split,
-    stack,
-    tile,
-    transpose,
-    unstack,
-)
-from tfcompat._ops.layout import Linearized, linearized
-from tfcompat._ops.printing import print
-from tfcompat._ops.python_calls import numpy_function, py_function
-from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
-from tfcompat._ops.raw_bytes import bitcast
-from tfcompat._ops.reductions import (
+from tfcompat._api.math.elementwise import truediv as divide
+from tfcompat._api.math.reductions import (
     argmax,
     argmin,
     cumsum,
@@ -87,20 +71,28 @@ from tfcompat._ops.reductions import (
     reduce_prod,
     reduce_sum,
 )
-from tfcompat._ops.shapes import (
-    ensure_shape,
-    expand_dims,
-    identity,
-    rank,
-    reshape,
-    shape,
-    size,
-    squeeze,
+from tfcompat._api.math.sorting import argsort, sort, unique
+from tfcompat._api.parsing.raw_bytes import bitcast
+from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
+from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
+from tfcompat._api.state.initializers import (
+    constant_initializer,
+    ones_initializer,
+    random_normal_initializer,
+    random_uniform_initializer,
+    zeros_initializer,
 )
-from tfcompat._ops.sorting import argsort, sort, unique
-from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
-from tfcompat._ops.strings import as_string
-from tfcompat._ops.variables import Variable
+from tfcompat._api.state.variables import Variable
+from tfcompat._api.strings.printing import print
+from tfcompat._api.strings.strings import as_string
+from tfcompat._graph.constants import constant, convert_to_tensor, type_spec_from_value
+from tfcompat._graph.context import executing_eagerly
+from tfcompat._graph.graph import Graph
+from tfcompat._graph.importer import import_graph_def
+from tfcompat._graph.inference import get_static_value
+from tfcompat._graph.operation import Operation
+from tfcompat._graph.scopes import control_dependencies, device, name_scope
+from tfcompat._ops.array.layout import Linearized
 from tfcompat._runtime import get_logger
 from tfcompat._values.dtypes import (
     DType,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfcompat import backends
+from tfcompat._api.state import variables
 from tfcompat._graph import graph
-from tfcompat._ops import variables
 from tfcompat._values import shape
 
 if TYPE_CHECKING:

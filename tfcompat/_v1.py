@@ -3,20 +3,14 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._graph.context import get_default_session
-from tfcompat._graph.graph import (
-    GraphKeys,
-    add_to_collection,
-    disable_eager_execution,
-    enable_eager_execution,
-    get_collection,
-    get_default_graph,
-    reset_default_graph,
+from tfcompat._api.control.placeholders import (
+    placeholder,
+    placeholder_with_default,
+    sparse_placeholder,
 )
-from tfcompat._graph.session import InteractiveSession, Session
-from tfcompat._ops.codec import parse_tensor, serialize_tensor
-from tfcompat._ops.csv import decode_csv_v1 as decode_csv
-from tfcompat._ops.elementwise import (
+from tfcompat._api.control.python_calls import py_func
+from tfcompat._api.image.images import random_crop
+from tfcompat._api.math.elementwise import (
     ceil,
     floordiv,
     floormod,
@@ -27,36 +21,28 @@ from tfcompat._ops.elementwise import (
     log1p,
     logical_xor,
 )
-from tfcompat._ops.elementwise import floormod as mod
-from tfcompat._ops.files import matching_files, read_file, write_file
-from tfcompat._ops.images import random_crop
-from tfcompat._ops.initializers import truncated_normal_initializer
-from tfcompat._ops.patterns import regex_replace
-from tfcompat._ops.placeholders import placeholder, placeholder_with_default, sparse_placeholder
-from tfcompat._ops.python_calls import py_func
-from tfcompat._ops.random import normal as random_normal
-from tfcompat._ops.random import set_seed as set_random_seed
-from tfcompat._ops.random import shuffle as random_shuffle
-from tfcompat._ops.random import truncated_normal
-from tfcompat._ops.random import uniform as random_uniform
-from tfcompat._ops.raw_bytes import decode_raw_v1 as decode_raw
-from tfcompat._ops.sparse import SparseTensorValue, sparse_to_dense
-from tfcompat._ops.sparse import reorder as sparse_reorder
-from tfcompat._ops.sparse import to_dense as sparse_tensor_to_dense
-from tfcompat._ops.strings import decode_base64, encode_base64
-from tfcompat._ops.strings import join as string_join
-from tfcompat._ops.strings import strip as string_strip
-from tfcompat._ops.strings_v1 import string_split
-from tfcompat._ops.strings_v1 import to_number as string_to_number
-from tfcompat._ops.v1_arguments import to_float, to_int32, to_int64
-from tfcompat._ops.variable_scopes import (
+from tfcompat._api.math.elementwise import floormod as mod
+from tfcompat._api.parsing.codec import parse_tensor, serialize_tensor
+from tfcompat._api.parsing.csv import decode_csv_v1 as decode_csv
+from tfcompat._api.parsing.files import matching_files, read_file, write_file
+from tfcompat._api.parsing.raw_bytes import decode_raw_v1 as decode_raw
+from tfcompat._api.random.distributions import normal as random_normal
+from tfcompat._api.random.distributions import set_seed as set_random_seed
+from tfcompat._api.random.distributions import shuffle as random_shuffle
+from tfcompat._api.random.distributions import truncated_normal
+from tfcompat._api.random.distributions import uniform as random_uniform
+from tfcompat._api.sparse.tensor import SparseTensorValue, sparse_to_dense
+from tfcompat._api.sparse.tensor import reorder as sparse_reorder
+from tfcompat._api.sparse.tensor import to_dense as sparse_tensor_to_dense
+from tfcompat._api.state.initializers import truncated_normal_initializer
+from tfcompat._api.state.variable_scopes import (
     AUTO_REUSE,
     get_variable,
     get_variable_scope,
     variable_scope,
 )
-from tfcompat._ops.variables import disable_resource_variables, enable_resource_variables
-from tfcompat._ops.variables_v1 import (
+from tfcompat._api.state.variables import disable_resource_variables, enable_resource_variables
+from tfcompat._api.state.variables_v1 import (
     assign,
     assign_add,
     assign_sub,
@@ -68,7 +54,27 @@ from tfcompat._ops.variables_v1 import (
     trainable_variables,
     variables_initializer,
 )
-from tfcompat._ops.variables_v1 import global_variables_initializer as initialize_all_variables
+from tfcompat._api.state.variables_v1 import (
+    global_variables_initializer as initialize_all_variables,
+)
+from tfcompat._api.strings.patterns import regex_replace
+from tfcompat._api.strings.strings import decode_base64, encode_base64
+from tfcompat._api.strings.strings import join as string_join
+from tfcompat._api.strings.strings import strip as string_strip
+from tfcompat._api.v1.arguments import to_float, to_int32, to_int64
+from tfcompat._api.v1.strings import string_split
+from tfcompat._api.v1.strings import to_number as string_to_number
+from tfcompat._graph.context import get_default_session
+from tfcompat._graph.graph import (
+    GraphKeys,
+    add_to_collection,
+    disable_eager_execution,
+    enable_eager_execution,
+    get_collection,
+    get_default_graph,
+    reset_default_graph,
+)
+from tfcompat._graph.session import InteractiveSession, Session
 from tfcompat._records.features import (
     FixedLenFeature,
     FixedLenSequenceFeature,

@@ -1,7 +1,7 @@
 """Checks that run with a graph."""
 
 from tfcompat import _namespace
-from tfcompat._ops.control import Assert, assert_equal
+from tfcompat._api.control.checks import Assert, assert_equal
 
 __all__ = ["Assert", "assert_equal"]
 

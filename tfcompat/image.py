@@ -1,7 +1,7 @@
 """Decoding, encoding, resizing and cropping images. The codecs need the extra `image`."""
 
 from tfcompat import _namespace
-from tfcompat._ops.image_codecs import (
+from tfcompat._api.image.codecs import (
     decode_bmp,
     decode_gif,
     decode_image,
@@ -10,7 +10,7 @@ from tfcompat._ops.image_codecs import (
     encode_jpeg,
     encode_png,
 )
-from tfcompat._ops.images import (
+from tfcompat._api.image.images import (
     adjust_brightness,
     adjust_contrast,
     central_crop,
@@ -31,9 +31,9 @@ from tfcompat._ops.images import (
     rgb_to_grayscale,
     rot90,
 )
-from tfcompat._ops.images import resize_with_crop_or_pad as resize_image_with_crop_or_pad
-from tfcompat._ops.resizing import ResizeMethod, resize
-from tfcompat._ops.resizing import resize_v1 as resize_images
+from tfcompat._api.image.images import resize_with_crop_or_pad as resize_image_with_crop_or_pad
+from tfcompat._api.image.resizing import ResizeMethod, resize
+from tfcompat._api.image.resizing import resize_v1 as resize_images
 
 __all__ = [
     "ResizeMethod",

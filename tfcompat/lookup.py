@@ -1,7 +1,7 @@
 """Lookup tables."""
 
 from tfcompat import _namespace
-from tfcompat._ops.tables import KeyValueTensorInitializer, StaticHashTable
+from tfcompat._api.state.tables import KeyValueTensorInitializer, StaticHashTable
 
 __all__ = ["KeyValueTensorInitializer", "StaticHashTable"]
 

@@ -1,7 +1,7 @@
 """The arithmetic that input pipelines need."""
 
 from tfcompat import _namespace
-from tfcompat._ops.elementwise import (
+from tfcompat._api.math.elementwise import (
     abs,
     add,
     ceil,
@@ -36,9 +36,9 @@ from tfcompat._ops.elementwise import (
     subtract,
     truediv,
 )
-from tfcompat._ops.elementwise import floormod as mod
-from tfcompat._ops.elementwise import truediv as divide
-from tfcompat._ops.reductions import (
+from tfcompat._api.math.elementwise import floormod as mod
+from tfcompat._api.math.elementwise import truediv as divide
+from tfcompat._api.math.reductions import (
     argmax,
     argmin,
     cumsum,
@@ -50,7 +50,7 @@ from tfcompat._ops.reductions import (
     reduce_prod,
     reduce_sum,
 )
-from tfcompat._ops.sorting import top_k
+from tfcompat._api.math.sorting import top_k
 
 __all__ = [
     "abs",

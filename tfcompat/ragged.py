@@ -1,10 +1,10 @@
 """Ragged tensors."""
 
 from tfcompat import _namespace
-from tfcompat._ops.placeholders import ragged_placeholder as placeholder
-from tfcompat._ops.ragged_constants import constant, constant_value
-from tfcompat._ops.ragged_ops import map_flat_values, stack
-from tfcompat._ops.ragged_value import RaggedTensorValue
+from tfcompat._api.control.placeholders import ragged_placeholder as placeholder
+from tfcompat._api.ragged.constants import constant, constant_value
+from tfcompat._api.ragged.joining import map_flat_values, stack
+from tfcompat._values.ragged_value import RaggedTensorValue
 
 __all__ = [
     "RaggedTensorValue",

@@ -4,9 +4,9 @@ Every op that tfcompat can run is here, also those that are not listed.
 """
 
 from tfcompat import _namespace
-from tfcompat._ops.codec import ParseTensor, SerializeTensor
-from tfcompat._ops.layout import Prelinearize, PrelinearizeTuple
+from tfcompat._api.array.layout import Prelinearize, PrelinearizeTuple
+from tfcompat._api.parsing.codec import ParseTensor, SerializeTensor
 
 __all__ = ["ParseTensor", "Prelinearize", "PrelinearizeTuple", "SerializeTensor"]
 
-_namespace.install(__name__, fallback=_namespace.made_by("tfcompat._ops.raw", "function_for"))
+_namespace.install(__name__, fallback=_namespace.made_by("tfcompat._api.raw", "function_for"))

@@ -1,8 +1,15 @@
 """Sparse tensors."""
 
 from tfcompat import _namespace
-from tfcompat._ops.placeholders import sparse_placeholder as placeholder
-from tfcompat._ops.sparse import SparseTensor, from_dense, reorder, reshape, to_dense, to_indicator
+from tfcompat._api.control.placeholders import sparse_placeholder as placeholder
+from tfcompat._api.sparse.tensor import (
+    SparseTensor,
+    from_dense,
+    reorder,
+    reshape,
+    to_dense,
+    to_indicator,
+)
 
 __all__ = [
     "SparseTensor",

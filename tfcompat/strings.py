@@ -1,10 +1,15 @@
 """Ops on strings."""
 
 from tfcompat import _namespace
-from tfcompat._ops.characters import bytes_split, unicode_decode, unicode_encode, unicode_split
-from tfcompat._ops.patterns import regex_full_match, regex_replace
-from tfcompat._ops.printing import format
-from tfcompat._ops.strings import (
+from tfcompat._api.strings.characters import (
+    bytes_split,
+    unicode_decode,
+    unicode_encode,
+    unicode_split,
+)
+from tfcompat._api.strings.patterns import regex_full_match, regex_replace
+from tfcompat._api.strings.printing import format
+from tfcompat._api.strings.strings import (
     as_string,
     join,
     length,

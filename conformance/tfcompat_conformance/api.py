@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import tfcompat
+from tfcompat import _ops
 from tfcompat._graph import registry
 from tfcompat_conformance.helpers import CASES
 
@@ -79,9 +80,7 @@ def _module_names(module: ModuleType, path: str) -> set[str]:
     if module is tfcompat:
         names |= {*importlib.import_module("tfcompat._v1").__all__}
     elif module is tfcompat.raw_ops:
-        for load in registry.LOADERS:
-            load()
-        names |= registry.DEFINITIONS.keys()
+        names |= _ops.modules().keys() | registry.DEFINITIONS.keys()
     elif path.startswith(V1):  # It borrows what it lacks.
         with contextlib.suppress(AttributeError):
             names |= _module_names(resolve(tfcompat, without_v1(path)), without_v1(path))

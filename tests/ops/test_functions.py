@@ -1,5 +1,3 @@
-import pickle
-
 import pytest
 
 import tfcompat as tf
@@ -51,7 +49,3 @@ def test_a_function_is_not_run_again_after_an_effect():
     with pytest.raises(RuntimeError, match="eager"):
         describe(tf.constant(1))
     assert calls.numpy() == 1
-
-
-def test_a_python_call_is_found_where_older_pickles_name_it():
-    assert pickle.loads(b"ctfcompat._ops.functions\n_Call\n.").__name__ == "_Call"

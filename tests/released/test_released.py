@@ -4,6 +4,7 @@ Each folder here is one release. To add one, run this file with the new folder a
 A folder is never written again.
 """
 
+import pickle
 import sys
 from pathlib import Path
 
@@ -35,6 +36,25 @@ def public_api():
     return forms
 
 
+def values():
+    """One of each kind of value that a program may have pickled."""
+    ragged, sparse = tf.ragged.constant([[1, 2], [], [3]]), tf.SparseTensor([[0, 1]], ["a"], [2, 2])
+    v1, entries = tf.compat.v1, tf.lookup.KeyValueTensorInitializer(["a", "b"], [1, 2])
+    return {
+        "tensors": [tf.constant(MATRIX), tf.constant(WORDS), tf.io.serialize_tensor(1)],
+        "types": [tf.bfloat16, tf.TensorShape([None, 2]), tf.TensorSpec([2], tf.int8)],
+        "ragged": [ragged, tf.type_spec_from_value(ragged), v1.ragged.constant_value([[1], []])],
+        "sparse": [sparse, tf.type_spec_from_value(sparse), v1.SparseTensorValue([[0]], [1], [2])],
+        "tuples": [tf.math.top_k([1, 3, 2], 2), tf.unique([1, 1, 2])],
+        "features": [FEATURES, tf.io.VarLenFeature(tf.int64), tf.io.RaggedFeature(tf.int64)],
+        "variables": [tf.Variable(MATRIX, name="scale"), v1.Variable(1, name="step")],
+        "table": tf.lookup.StaticHashTable(entries, -1),
+        "entries": entries,
+        "initializers": [tf.constant_initializer(2), v1.ones_initializer()],
+        "layout": tf.linearized(tf.raw_ops.Prelinearize(input=MATRIX, shape=[2, 3], layout=[0, 1])),
+    }
+
+
 def write(folder):
     folder.mkdir()
     forms = public_api()
@@ -54,8 +74,9 @@ def write(folder):
                 example.features.feature["id"].int64_list.value.append(number)
                 example.features.feature["word"].bytes_list.value.append(word)
                 writer.write(example.SerializeToString(deterministic=True))
-    values = {"matrix": MATRIX, "words": WORDS, "half": tf.constant(1.5, tf.bfloat16)}
-    tf.train.write_checkpoint(folder / "weights", values)
+    (folder / "values.pickle").write_bytes(pickle.dumps(values(), protocol=4))
+    weights = {"matrix": MATRIX, "words": WORDS, "half": tf.constant(1.5, tf.bfloat16)}
+    tf.train.write_checkpoint(folder / "weights", weights)
     with tf.summary.create_file_writer(str(folder / "log")).as_default():
         tf.summary.scalar("loss", 0.25, step=3)
         tf.summary.flush()
@@ -109,6 +130,20 @@ def test_events_open(release):
 def test_a_saved_model_opens_and_runs(release):
     signature = tf.saved_model.load(release / "model").signatures["serving_default"]
     assert np.array_equal(signature(x=2.0)["y"], 2 * MATRIX)
+
+
+@for_releases
+def test_pickled_values_open(release):
+    then, now = pickle.loads((release / "values.pickle").read_bytes()), values()
+    for key in ("tensors", "types", "ragged", "sparse", "tuples", "features", "variables"):
+        assert repr(then[key]) == repr(now[key])
+    assert (then["ragged"][0] + 1).to_list() == [[2, 3], [], [4]]
+    assert tf.sparse.to_dense(then["sparse"][0]).numpy().tolist() == [[b"", b"a"], [b"", b""]]
+    assert np.array_equal(then["variables"][0].assign_add(MATRIX), 2 * MATRIX)
+    for table in (then["table"], tf.lookup.StaticHashTable(then["entries"], -1)):
+        assert table.lookup(tf.constant(["b", "c"])).numpy().tolist() == [2, -1]
+    assert [make([1]).numpy().tolist() for make in then["initializers"]] == [[2], [1]]
+    assert np.array_equal(then["layout"].tensors()[0], MATRIX)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@ import pyarrow as pa
 from ray.data.extensions import ArrowTensorArray
 
 from tfcompat import _protos
+from tfcompat._api.parsing import codec
+from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._data import blocks
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import Run
 from tfcompat._graph import batches
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._ops import codec
-from tfcompat._ops.ragged import RaggedTensor
 from tfcompat._records import parsing
 from tfcompat._records.features import (
     FixedLenFeature,

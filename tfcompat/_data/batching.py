@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from tfcompat import errors
+from tfcompat._api.ragged.tensor import RaggedTensorSpec
+from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Cursor, Stream
 from tfcompat._data.nodes import Node, Run, Share, Step, positive
@@ -16,8 +18,6 @@ from tfcompat._data.transforms import Map
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.batches import Column
-from tfcompat._ops.ragged import RaggedTensorSpec
-from tfcompat._ops.sparse import SparseTensorSpec
 from tfcompat._values import nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfcompat._api.parsing.csv import decode_csv
 from tfcompat._data import files, readers, recipes
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import AUTOTUNE
@@ -19,7 +20,6 @@ from tfcompat._files import gfile
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.tracing import eagerly
-from tfcompat._ops.csv import decode_csv
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 

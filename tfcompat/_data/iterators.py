@@ -12,6 +12,7 @@ from collections.abc import Iterator as PythonIterator
 from typing import Any
 
 from tfcompat import errors
+from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
 from tfcompat._data import blocks, loader, structure
 from tfcompat._data.blocks import Row
 from tfcompat._data.nodes import Node, Run
@@ -23,7 +24,6 @@ from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.tracing import call_python
 from tfcompat._ops import rules
-from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
 from tfcompat._values import arrays, dtypes, nest
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor

@@ -8,11 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._api.array import indexing, shapes
+from tfcompat._api.control import checks
+from tfcompat._api.math import elementwise, reductions
+from tfcompat._api.parsing import files
 from tfcompat._data import batching, combining, sources, structure, tracing, transforms
 from tfcompat._data.nodes import AUTOTUNE, Node, array_of, cores, integer
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._ops import control, elementwise, files, indexing, reductions, shapes
 from tfcompat._values import dtypes, nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -64,7 +67,7 @@ def matching_files(patterns: Any) -> Tensor:
         if not len(names):
             raise invalid(f"No files matched pattern: {patterns}")
         return names
-    found = control.Assert(
+    found = checks.Assert(
         shapes.size(names) > 0, ["No files matched pattern:", file_names(patterns)]
     )
     with names.graph.control_dependencies([found]):

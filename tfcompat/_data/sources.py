@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._api.control.python_calls import as_op_error
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import INFINITE, Node, Run
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.tracing import eagerly
-from tfcompat._ops.python_calls import as_op_error
 from tfcompat._values import arrays
 
 _LENGTH = 1024

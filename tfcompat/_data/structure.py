@@ -7,16 +7,16 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
+from tfcompat._api.sparse import tensor as sparse
 from tfcompat._data.blocks import Block, Row
 from tfcompat._graph import batches
 from tfcompat._graph.apply import eager_value
 from tfcompat._graph.batches import Column
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._ops import sparse
-from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
-from tfcompat._ops.ragged_value import RaggedTensorValue
 from tfcompat._values import arrays, dtypes, nest
 from tfcompat._values.dtypes import DType
+from tfcompat._values.ragged_value import RaggedTensorValue
 from tfcompat._values.specs import (
     CompositeTensor,
     TensorSpec,

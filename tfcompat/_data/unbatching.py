@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tfcompat import errors
+from tfcompat._api.ragged.tensor import RaggedTensorSpec
+from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Row, Stream
 from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share
@@ -15,10 +17,8 @@ from tfcompat._data.sources import Single
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.batches import Column
-from tfcompat._ops.ragged import RaggedTensorSpec
-from tfcompat._ops.ragged_value import split_rows
-from tfcompat._ops.sparse import SparseTensorSpec
 from tfcompat._values import nest
+from tfcompat._values.ragged_value import split_rows
 from tfcompat._values.specs import TypeSpec
 from tfcompat.plugin import Array
 

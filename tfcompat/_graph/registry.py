@@ -66,15 +66,15 @@ class Definition(NamedTuple):
 
 
 DEFINITIONS: dict[str, Definition] = {}
-LOADERS: list[Callable[[], None]] = []
-"""Functions that enter the ops whose modules load on first use."""
+LOADERS: list[Callable[[str], None]] = []
+"""Functions that enter an op, given its type, if its module loads on first use."""
 
 
 def find(op_type: str) -> Definition | None:
     """An op's definition, if tfcompat can run it."""
     if op_type not in DEFINITIONS:
         for load in LOADERS:
-            load()
+            load(op_type)
     return DEFINITIONS.get(op_type)
 
 

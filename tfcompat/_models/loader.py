@@ -19,7 +19,7 @@ from tfcompat._models.nodes import VARIABLE_OPS
 from tfcompat._models.refusals import refuse
 from tfcompat._models.saver import Saver, saver_for
 from tfcompat._models.slices import Slice
-from tfcompat._ops import tables
+from tfcompat._ops.state import tables
 
 # Loading writes no file. A function may, and in an init op it only fills tables.
 _NOT_AT_LOAD = ("WriteFile", *library.CALLS, *library.BRANCHES, *library.LOOPS)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tfcompat import _protos
+from tfcompat._api.state.variables import Variable
 from tfcompat._files import gfile, system
 from tfcompat._files.atomic import write_whole
 from tfcompat._graph import attrs as attr_values
@@ -20,7 +21,6 @@ from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._models.graph_files import encode_message, read_message
 from tfcompat._models.nodes import all_nodes
 from tfcompat._models.refusals import refuse, refuse_eager
-from tfcompat._ops.variables import Variable
 from tfcompat._values import text
 from tfcompat.version import VERSION
 

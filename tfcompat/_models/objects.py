@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tfcompat import _protos
+from tfcompat._api.state.variables import Variable
 from tfcompat._files import system
 from tfcompat._graph.context import building
 from tfcompat._graph.graph import Graph, GraphKeys
@@ -14,7 +15,6 @@ from tfcompat._graph.registry import Cell
 from tfcompat._graph.session import Session
 from tfcompat._models import loader, slots, view
 from tfcompat._models.loaded_signatures import ConcreteFunction
-from tfcompat._ops.variables import Variable
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import EagerTensor

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tfcompat import _protos, errors
+from tfcompat._api.state.variables_v1 import global_variables
 from tfcompat._files import gfile, system
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import get_default_graph
@@ -22,7 +23,6 @@ from tfcompat._models.meta_graphs import export_meta_graph, from_meta_graph, rea
 from tfcompat._models.refusals import refuse, refuse_eager, refuse_lost_state
 from tfcompat._models.saver_nodes import add_saver_nodes
 from tfcompat._models.slots import Slot
-from tfcompat._ops.variables_v1 import global_variables
 
 _V2 = 2
 

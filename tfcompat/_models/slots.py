@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tfcompat import errors
+from tfcompat._api.state.variables import Variable
 from tfcompat._graph import library
 from tfcompat._graph.executor import needed
 from tfcompat._graph.inference import static_value
@@ -17,7 +18,6 @@ from tfcompat._models.bundle_writer import Piece
 from tfcompat._models.checkpoints import read_tensor
 from tfcompat._models.nodes import VARIABLE_OPS
 from tfcompat._models.slices import Slice
-from tfcompat._ops.variables import Variable
 from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape

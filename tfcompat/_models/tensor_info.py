@@ -6,12 +6,12 @@ import warnings
 from typing import Any
 
 from tfcompat import _protos
+from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
+from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
+from tfcompat._api.state.variables import Variable
 from tfcompat._graph.context import graph_needed, state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import SymbolicTensor
-from tfcompat._ops.ragged import RaggedTensor, RaggedTensorSpec
-from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec
-from tfcompat._ops.variables import Variable
 from tfcompat._values.specs import TypeSpec
 from tfcompat._values.tensor import EagerTensor
 

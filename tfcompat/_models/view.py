@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from tfcompat import _protos, errors
+from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._files import gfile, system
 from tfcompat._models import constants, mistakes
 from tfcompat._models.assets import AssetFile, asset_files
@@ -18,7 +19,6 @@ from tfcompat._models.checkpoints import SUFFIX, variables_prefix
 from tfcompat._models.graph_files import read_message
 from tfcompat._models.nodes import all_nodes, has_variables
 from tfcompat._models.tensor_info import read_spec
-from tfcompat._ops.sparse import SparseTensorSpec
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape

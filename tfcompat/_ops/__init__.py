@@ -1,24 +1,28 @@
-"""The ops: for each, a shape rule, a computation, and the function that users call.
+"""The ops, by family: each one's kernel and rules. `_api` has the functions that users call.
 
-Importing a module enters its ops in the table, and `operators` gives tensors theirs.
+A module loads when one of its ops is first needed. `index.tsv` says which that is, and
+`python -m tfcompat._ops` writes it.
 """
 
 import functools
 import importlib
-import pkgutil
+import os
 
 from tfcompat._graph import registry
-from tfcompat._ops import operators as operators
-from tfcompat._ops import ragged_indexing as ragged_indexing
-from tfcompat._ops import ragged_ops as ragged_ops
-from tfcompat._ops import ragged_reductions as ragged_reductions
-from tfcompat._ops import state as state
+
+INDEX = os.path.join(os.path.dirname(__file__), "index.tsv")
 
 
 @functools.cache
-def _load_all() -> None:
-    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-        importlib.import_module(module.name)
+def modules() -> dict[str, str]:
+    """The module that defines each op type, relative to this package."""
+    with open(INDEX, encoding="ascii") as file:
+        return dict(map(str.split, file))
 
 
-registry.LOADERS.append(_load_all)
+def _load(op_type: str) -> None:
+    if module := modules().get(op_type):
+        importlib.import_module(f"{__name__}.{module}")
+
+
+registry.LOADERS.append(_load)

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._ops import indexing, joining, partitions, shapes, sparse
-from tfcompat._ops.elementwise import cast
-from tfcompat._ops.ragged import RaggedTensor
+from tfcompat._api.array import indexing, joining, shapes
+from tfcompat._api.math.elementwise import cast
+from tfcompat._api.ragged import partitions
+from tfcompat._api.ragged.tensor import RaggedTensor
+from tfcompat._api.sparse import tensor as sparse
 from tfcompat._records.features import RaggedFeature, SparseFeature
 from tfcompat._records.request import index_keys
 from tfcompat._values import dtypes

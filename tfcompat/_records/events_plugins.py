@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from tfcompat import _protos
+from tfcompat._api.image import codecs, images
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._ops import image_codecs, images
 from tfcompat._records.events_writers import summary_scope, write
 from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
@@ -99,6 +99,6 @@ def image(
             )
         pixels = images.convert_image_dtype(batch[:max_outputs], dtypes.uint8, saturate=True)
         size = [b"%d" % batch.shape[2], b"%d" % batch.shape[1]]
-        return size + [image_codecs.encode_png(each).numpy() for each in pixels]
+        return size + [codecs.encode_png(each).numpy() for each in pixels]
 
     return _write("images", name, value, step, description)

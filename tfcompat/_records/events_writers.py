@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from tfcompat import _protos
+from tfcompat._api.parsing.codec import serialize_tensor
 from tfcompat._graph import context
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops.codec import serialize_tensor
 from tfcompat._records import events
 from tfcompat._values.tensor import Tensor
 

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tfcompat._api.array import shapes
 from tfcompat._graph.apply import apply_all
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import shapes
 from tfcompat._records import request
 from tfcompat._records.composites import assemble
 from tfcompat._records.request import Request

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfcompat import errors
+from tfcompat._api.array import shapes
+from tfcompat._api.ragged.tensor import RaggedTensor
+from tfcompat._api.sparse.tensor import SparseTensor
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import state
-from tfcompat._ops import shapes
-from tfcompat._ops.columns import KINDS
-from tfcompat._ops.ragged import RaggedTensor
-from tfcompat._ops.sparse import SparseTensor
+from tfcompat._ops.parsing.columns import KINDS
 from tfcompat._records.features import (
     FixedLenFeature,
     FixedLenSequenceFeature,

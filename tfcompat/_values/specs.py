@@ -12,7 +12,7 @@ from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
 RAGGED: dict[str, Callable[..., Tensor]] = {}
-"""The forms of array ops that take ragged tensors. The `_ops.ragged_*` modules fill this in."""
+"""The forms of array ops that take ragged tensors. The modules of `_api.ragged` fill this in."""
 
 
 class TypeSpec:

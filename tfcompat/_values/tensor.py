@@ -15,7 +15,7 @@ from tfcompat._values.shape import TensorShape
 from tfcompat.plugin import Array, DeviceArray
 
 OPERATORS: dict[str, Callable[..., Any]] = {}
-"""Python's operators by name. They are ops, so `_ops.operators` fills this in."""
+"""Python's operators by name. They are ops, so `_api.operators` fills this in."""
 
 
 def _forward(name: str) -> Callable[..., Any]:

@@ -1,7 +1,7 @@
 """The element types of tensors."""
 
 from tfcompat import _namespace
-from tfcompat._ops.elementwise import cast
+from tfcompat._api.math.elementwise import cast
 from tfcompat._values.dtypes import (
     QUANTIZED_DTYPES,
     DType,

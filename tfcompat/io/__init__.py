@@ -1,11 +1,7 @@
 """Reading, writing and parsing."""
 
 from tfcompat import _namespace
-from tfcompat._models.graph_files import write_graph
-from tfcompat._ops.codec import parse_tensor, serialize_tensor
-from tfcompat._ops.csv import decode_csv
-from tfcompat._ops.files import matching_files, read_file, write_file
-from tfcompat._ops.image_codecs import (
+from tfcompat._api.image.codecs import (
     decode_bmp,
     decode_gif,
     decode_image,
@@ -14,8 +10,12 @@ from tfcompat._ops.image_codecs import (
     encode_jpeg,
     encode_png,
 )
-from tfcompat._ops.raw_bytes import decode_raw
-from tfcompat._ops.strings import decode_base64, encode_base64
+from tfcompat._api.parsing.codec import parse_tensor, serialize_tensor
+from tfcompat._api.parsing.csv import decode_csv
+from tfcompat._api.parsing.files import matching_files, read_file, write_file
+from tfcompat._api.parsing.raw_bytes import decode_raw
+from tfcompat._api.strings.strings import decode_base64, encode_base64
+from tfcompat._models.graph_files import write_graph
 from tfcompat._protos.delimited import parse_delimited, write_delimited
 from tfcompat._records.compression import TFRecordCompressionType, TFRecordOptions
 from tfcompat._records.features import (

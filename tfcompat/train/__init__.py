@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
+from tfcompat._api.state.variables_v1 import get_global_step, get_or_create_global_step
 from tfcompat._models.bundle_writer import write_checkpoint
 from tfcompat._models.checkpoint_state import (
     checkpoint_exists,
@@ -20,7 +21,6 @@ from tfcompat._models.checkpoints import (
 from tfcompat._models.graph_files import write_graph
 from tfcompat._models.meta_graphs import export_meta_graph
 from tfcompat._models.saver import Saver, import_meta_graph
-from tfcompat._ops.variables_v1 import get_global_step, get_or_create_global_step
 from tfcompat._records.events import summary_iterator
 
 __all__ = [

@@ -9,7 +9,7 @@ import tfcompat as tf
 from targets._compare import backends_agree, comparable, fenced, kernels_agree, plain
 from tfcompat.plugin import Rejected
 
-COVERS = ("tfcompat_numpy/_examples.py", "_ops/columns.py", "example.c", "glue_examples.c")
+COVERS = ("tfcompat_numpy/_examples.py", "_ops/parsing/columns.py", "example.c", "glue_examples.c")
 SEPARATOR = b"\xfe\xfd\xfc"
 # The C parser treats keys of under four, up to eight and more bytes differently.
 FEATURES = ((b"s", 1), (b"floats", 2), (b"a key of some length", 3), (b"", 3), (b"int", 3))

@@ -3,21 +3,22 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._graph.constants import constant_v1 as constant
-from tfcompat._graph.constants import convert_to_tensor_v1 as convert_to_tensor
-from tfcompat._graph.scopes import device_v1 as device
-from tfcompat._graph.scopes import name_scope_v1 as name_scope
-from tfcompat._ops.control import assert_equal_v1 as assert_equal
-from tfcompat._ops.flow import cond_v1 as cond
-from tfcompat._ops.indexing import where as where_v2
-from tfcompat._ops.initializers import constant_initializer_v1 as constant_initializer
-from tfcompat._ops.initializers import ones_initializer_v1 as ones_initializer
-from tfcompat._ops.initializers import random_normal_initializer_v1 as random_normal_initializer
-from tfcompat._ops.initializers import random_uniform_initializer_v1 as random_uniform_initializer
-from tfcompat._ops.initializers import zeros_initializer_v1 as zeros_initializer
-from tfcompat._ops.shapes import shape_v1 as shape
-from tfcompat._ops.shapes import size_v1 as size
-from tfcompat._ops.v1_arguments import (
+from tfcompat._api.array.indexing import where as where_v2
+from tfcompat._api.array.shapes import shape_v1 as shape
+from tfcompat._api.array.shapes import size_v1 as size
+from tfcompat._api.control.checks import assert_equal_v1 as assert_equal
+from tfcompat._api.control.flow import cond_v1 as cond
+from tfcompat._api.state.initializers import constant_initializer_v1 as constant_initializer
+from tfcompat._api.state.initializers import ones_initializer_v1 as ones_initializer
+from tfcompat._api.state.initializers import (
+    random_normal_initializer_v1 as random_normal_initializer,
+)
+from tfcompat._api.state.initializers import (
+    random_uniform_initializer_v1 as random_uniform_initializer,
+)
+from tfcompat._api.state.initializers import zeros_initializer_v1 as zeros_initializer
+from tfcompat._api.state.variables import VariableV1 as Variable
+from tfcompat._api.v1.arguments import (
     argmax,
     argmin,
     boolean_mask,
@@ -38,7 +39,10 @@ from tfcompat._ops.v1_arguments import (
     where,
     zeros_like,
 )
-from tfcompat._ops.variables import VariableV1 as Variable
+from tfcompat._graph.constants import constant_v1 as constant
+from tfcompat._graph.constants import convert_to_tensor_v1 as convert_to_tensor
+from tfcompat._graph.scopes import device_v1 as device
+from tfcompat._graph.scopes import name_scope_v1 as name_scope
 from tfcompat.version import VERSION as __version__
 
 __all__ = [

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._ops.resizing import ResizeMethodV1 as ResizeMethod
-from tfcompat._ops.resizing import resize_v1 as resize
+from tfcompat._api.image.resizing import ResizeMethodV1 as ResizeMethod
+from tfcompat._api.image.resizing import resize_v1 as resize
 
 __all__ = ["ResizeMethod", "resize"]
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._ops.v1_arguments import (
+from tfcompat._api.v1.arguments import (
     argmax,
     argmin,
     reduce_all,

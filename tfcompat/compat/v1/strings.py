@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._ops.strings_v1 import length, reduce_join, split, substr, to_number
+from tfcompat._api.v1.strings import length, reduce_join, split, substr, to_number
 
 __all__ = ["length", "reduce_join", "split", "substr", "to_number"]
 

@@ -1,7 +1,7 @@
 """Sparse tensors."""
 
 from tfcompat import _namespace
-from tfcompat._ops.sparse import SparseTensor, SparseTensorSpec, SparseTensorValue
+from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec, SparseTensorValue
 
 __all__ = ["SparseTensor", "SparseTensorSpec", "SparseTensorValue"]
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._ops.csv import decode_csv_v1 as decode_csv
-from tfcompat._ops.raw_bytes import decode_raw_v1 as decode_raw
+from tfcompat._api.parsing.csv import decode_csv_v1 as decode_csv
+from tfcompat._api.parsing.raw_bytes import decode_raw_v1 as decode_raw
 from tfcompat._records.parsing import parse_example_v1 as parse_example
 from tfcompat._records.parsing import parse_single_example_v1 as parse_single_example
 

@@ -1,0 +1,58 @@
+"""Gives tensors Python's operators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tfcompat._api.array import indexing, joining
+from tfcompat._api.math import elementwise as ops
+from tfcompat._graph.apply import apply
+from tfcompat._graph.scopes import name_scope_v1
+from tfcompat._values.tensor import OPERATORS
+
+
+def _binary(
+    name: str, function: ops.Binary, on_bools: ops.Binary | None = None
+) -> Callable[..., Any]:
+    def dense(x: Any, y: Any) -> Any:
+        with name_scope_v1(name, values=[x, y]) as scope:
+            x, y = ops.alike(x, y)
+            return (on_bools if on_bools and x.dtype.is_bool else function)(x, y, scope)
+
+    return lambda x, y: ops.on_values(dense, x, y)
+
+
+def _equality(op_type: str, unlike: bool) -> Callable[..., Any]:
+    def dense(x: Any, y: Any) -> Any:
+        return apply(op_type, x, y, incompatible_shape_error=False)
+
+    return lambda x, y: unlike if y is None else ops.on_values(dense, x, y)
+
+
+OPERATORS.update(
+    {
+        "add": _binary("add", ops.add),
+        "sub": _binary("sub", ops.subtract),
+        "mul": _binary("mul", ops.multiply),
+        "truediv": ops.truediv,
+        "floordiv": _binary("floordiv", ops.floordiv),
+        "mod": _binary("mod", ops.floormod),
+        "pow": _binary("pow", ops.pow),
+        "and": _binary("and", ops.bitwise_and, ops.logical_and),
+        "or": _binary("or", ops.bitwise_or, ops.logical_or),
+        "xor": _binary("xor", ops.bitwise_xor, ops.not_equal),
+        "lt": ops.less,
+        "le": ops.less_equal,
+        "gt": ops.greater,
+        "ge": ops.greater_equal,
+        "eq": _equality("Equal", False),
+        "ne": _equality("NotEqual", True),
+        "neg": ops.negative,
+        "abs": ops.abs,
+        "round": ops.round,
+        "invert": lambda x: (ops.logical_not if x.dtype.is_bool else ops.invert)(x),
+        "getitem": indexing.getitem,
+        "pack": joining.pack_nested,
+    }
+)

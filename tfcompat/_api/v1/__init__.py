@@ -1,0 +1,1 @@
+"""The functions whose arguments TensorFlow 1 named or ordered otherwise."""

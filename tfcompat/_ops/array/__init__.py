@@ -1,0 +1,1 @@
+"""Shapes, slices, joins and the other ways to move elements."""

@@ -1,0 +1,63 @@
+"""Ops that make tensors from a shape or a range."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tfcompat._graph.inference import small_value, value_as_shape
+from tfcompat._graph.registry import op
+from tfcompat._ops import batched, rules
+from tfcompat._values import arrays, tensor_proto
+from tfcompat._values.dtypes import DType
+from tfcompat._values.shape import TensorShape
+from tfcompat._values.tensor import Tensor
+from tfcompat._values.tensor_proto import Stored
+from tfcompat.plugin import Array
+
+
+def _const_shape(*, value: Any) -> TensorShape:
+    return TensorShape(value.shape if isinstance(value, Stored) else value.tensor_shape)
+
+
+@op("Const", shape=_const_shape)
+def _const(*, value: Any, dtype: DType) -> Array:
+    if isinstance(value, Stored):
+        return value.to_array()
+    if value.dtype != dtype.as_datatype_enum:
+        raise ValueError(f"The value is not of the node's dtype, {dtype.name}")
+    return tensor_proto.make_ndarray(value).view(dtype._numpy)
+
+
+@op("Fill", shape=lambda dims, value: value_as_shape(dims))
+def filled(dims: Array, value: Array) -> Array:
+    rules.one(value, "value")
+    return np.broadcast_to(value, dims.ravel().tolist()).copy()
+
+
+@op("ZerosLike", shape=rules.same, batch=batched.elementwise)
+def _zeros_like(x: Array, *, T: DType) -> Array:
+    return arrays.zeros(x.shape, T)
+
+
+def _range_length(start: Array, limit: Array, delta: Array) -> int:
+    first, last, step = map(rules.one, (start, limit, delta), ("start", "limit", "delta"))
+    if not step or (last - first) * step < 0:
+        raise ValueError(f"A step of {step} does not lead from {first} to {last}")
+    if isinstance(step, int):
+        return -((first - last) // step)  # type: ignore[no-any-return]
+    return math.ceil(float(abs((limit - start) / delta)))
+
+
+def _range_shape(*inputs: Tensor) -> list[int | None]:
+    start, limit, delta = map(small_value, inputs)
+    known = start is not None and limit is not None and delta is not None
+    return [_range_length(start, limit, delta) if known else None]  # type: ignore[arg-type]
+
+
+@op("Range", shape=_range_shape)
+def _range(start: Array, limit: Array, delta: Array) -> Array:
+    steps: Array = np.arange(_range_length(start, limit, delta)).astype(start.dtype) * delta
+    return np.asarray(start + steps)

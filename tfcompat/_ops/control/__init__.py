@@ -1,0 +1,1 @@
+"""Inputs, checks, calls, branches and loops."""

@@ -1,0 +1,1 @@
+"""Arithmetic, reductions, sorting, matrices and signals."""

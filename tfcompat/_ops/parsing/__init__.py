@@ -1,0 +1,1 @@
+"""Files, and the formats that hold tensors."""

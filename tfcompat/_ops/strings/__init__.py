@@ -1,0 +1,1 @@
+"""Strings, which are bytes."""
