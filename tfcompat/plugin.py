@@ -301,3 +301,12 @@ class Hooks:
         as neither numbers nor lists. Return False too if the array would take more than
         `limits.fill_bytes`, since rows may be shared. The core has a slower way for the rest.
         """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_philox(self, streams: Array, count: int) -> Array | None:
+        """Return a new uint32 matrix: for each stream, `count` blocks of Philox 4x32-10's words.
+
+        `streams` is a uint64 matrix with the rows (low, high, key). The counter of a stream's
+        block i is `low + (high << 64) + i`, modulo 2**128. Counter and key are split into 32-bit
+        words from the least significant one up.
+        """

@@ -95,6 +95,7 @@ CALLS = {
     "parse_example_spans": with_spans(example_calls(1, lambda feature: feature)),
     "parse_feature_lists": example_calls(2, lambda feature: field(1, feature)),
     "sparse_indices": ([(np.int64([2, -1, 1]),)], [(NUMBERS,), (WORD,)]),
+    "philox": ([(np.uint64([[1, 2, 3]]), 2)], [(NUMBERS, 1), (np.uint64([[1, 2, 3]]), -1)]),
     "pack_numbers": (
         [([[1.5], [2.5]], LIMITS), ([1000, 2**64], LIMITS), ([[1000], []], LIMITS), ([], LIMITS)],
         [([1], (None,))],

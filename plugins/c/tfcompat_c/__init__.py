@@ -124,3 +124,8 @@ def tfcompat_sparse_indices(counts: Array) -> Array:
 @hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _native.pack_numbers(values, limits)
+
+
+@hookimpl
+def tfcompat_philox(streams: Array, count: int) -> Array:
+    return _native.philox(streams, count)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, Spans, hookimpl
-from tfcompat_numpy import _examples, _lists, _records, _tensor
+from tfcompat_numpy import _examples, _lists, _random, _records, _tensor
 
 
 @hookimpl
@@ -108,3 +108,8 @@ def tfcompat_sparse_indices(counts: Array) -> Array:
 @hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _lists.pack(values, limits)
+
+
+@hookimpl
+def tfcompat_philox(streams: Array, count: int) -> Array:
+    return _random.philox(streams, count)
