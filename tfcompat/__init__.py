@@ -74,12 +74,11 @@ from tfcompat._api.math.reductions import (
 from tfcompat._api.math.sorting import argsort, sort, unique
 from tfcompat._api.parsing.raw_bytes import bitcast
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
+from tfcompat._api.random.initializers import random_normal_initializer, random_uniform_initializer
 from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
 from tfcompat._api.state.initializers import (
     constant_initializer,
     ones_initializer,
-    random_normal_initializer,
-    random_uniform_initializer,
     zeros_initializer,
 )
 from tfcompat._api.state.variables import Variable

@@ -26,15 +26,21 @@ from tfcompat._api.parsing.codec import parse_tensor, serialize_tensor
 from tfcompat._api.parsing.csv import decode_csv_v1 as decode_csv
 from tfcompat._api.parsing.files import matching_files, read_file, write_file
 from tfcompat._api.parsing.raw_bytes import decode_raw_v1 as decode_raw
+from tfcompat._api.random.distributions import gamma as random_gamma
+from tfcompat._api.random.distributions import multinomial, truncated_normal
 from tfcompat._api.random.distributions import normal as random_normal
-from tfcompat._api.random.distributions import set_seed as set_random_seed
+from tfcompat._api.random.distributions import poisson_v1 as random_poisson
 from tfcompat._api.random.distributions import shuffle as random_shuffle
-from tfcompat._api.random.distributions import truncated_normal
 from tfcompat._api.random.distributions import uniform as random_uniform
+from tfcompat._api.random.initializers import (
+    glorot_normal_initializer,
+    glorot_uniform_initializer,
+    truncated_normal_initializer,
+    variance_scaling_initializer,
+)
 from tfcompat._api.sparse.tensor import SparseTensorValue, sparse_to_dense
 from tfcompat._api.sparse.tensor import reorder as sparse_reorder
 from tfcompat._api.sparse.tensor import to_dense as sparse_tensor_to_dense
-from tfcompat._api.state.initializers import truncated_normal_initializer
 from tfcompat._api.state.variable_scopes import (
     AUTO_REUSE,
     get_variable,
@@ -75,6 +81,8 @@ from tfcompat._graph.graph import (
     reset_default_graph,
 )
 from tfcompat._graph.session import InteractiveSession, Session
+from tfcompat._ops.random.seeds import get_seed
+from tfcompat._ops.random.seeds import set_seed as set_random_seed
 from tfcompat._records.features import (
     FixedLenFeature,
     FixedLenSequenceFeature,
@@ -141,10 +149,13 @@ __all__ = [
     "get_collection",
     "get_default_graph",
     "get_default_session",
+    "get_seed",
     "get_variable",
     "get_variable_scope",
     "global_variables",
     "global_variables_initializer",
+    "glorot_normal_initializer",
+    "glorot_uniform_initializer",
     "initialize_all_variables",
     "is_finite",
     "is_inf",
@@ -156,6 +167,7 @@ __all__ = [
     "logical_xor",
     "matching_files",
     "mod",
+    "multinomial",
     "parse_example",
     "parse_single_example",
     "parse_single_sequence_example",
@@ -164,7 +176,9 @@ __all__ = [
     "placeholder_with_default",
     "py_func",
     "random_crop",
+    "random_gamma",
     "random_normal",
+    "random_poisson",
     "random_shuffle",
     "random_uniform",
     "read_file",
@@ -189,6 +203,7 @@ __all__ = [
     "truncated_normal_initializer",
     "variable_scope",
     "variables_initializer",
+    "variance_scaling_initializer",
     "write_file",
 ]
 

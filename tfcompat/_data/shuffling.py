@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._api.random import distributions
 from tfcompat._data.blocks import Block, Cursor, Stream
 from tfcompat._data.nodes import INFINITE, UNKNOWN, Deferred, Node, OneToOne, Run, captures_of
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.batches import Column
+from tfcompat._graph.context import state
 from tfcompat._graph.operation import SymbolicTensor
+from tfcompat._ops.random import seeds
 from tfcompat._values import arrays
 from tfcompat.errors import OpError
 from tfcompat.plugin import Array
@@ -30,10 +31,8 @@ class Seed(Deferred):
     given: Any
     renewed: bool
     """Whether each pass has other numbers."""
-    global_seed: int | None = dataclasses.field(default_factory=distributions.global_seed)
-    number: int = dataclasses.field(
-        default_factory=lambda: distributions._seeds(None).get("seed2", 0)
-    )
+    global_seed: int | None = dataclasses.field(default_factory=lambda: (state.graph or state).seed)
+    number: int = dataclasses.field(default_factory=lambda: seeds.get_seed(None)[1] or 0)
     """Which of the random ops and steps since `tf.random.set_seed` it is."""
     entropy: int = dataclasses.field(default_factory=lambda: int.from_bytes(os.urandom(8), "big"))
     process: int = dataclasses.field(default_factory=os.getpid)

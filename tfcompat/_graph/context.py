@@ -20,6 +20,10 @@ class State(threading.local):
     session: Session | None = None
     eager_scope = ""
     """The name scope outside graphs, which prefixes the tags of summaries."""
+    seed: int | None = None
+    """The seed of eager ops, and of the functions that are traced outside graphs."""
+    seedings = 0
+    """How often it was set. Each time, the random ops of concrete functions start over."""
     effects = 0
     """How many eager ops have written, printed or called Python, so that code cannot run again."""
 

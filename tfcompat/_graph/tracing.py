@@ -34,7 +34,7 @@ class FunctionGraph(Graph):
 
     def __init__(self, decisions: Sequence[bool] | None = None) -> None:
         super().__init__()
-        self.seed = state.graph.seed if state.graph else None
+        self.seed = state.graph.seed if state.graph else state.seed
         self._planned = decisions
         self.decisions: list[bool] = []
 

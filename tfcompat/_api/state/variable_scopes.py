@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-from tfcompat._api.state.initializers import default_initializer
+from tfcompat._api.random.initializers import default_initializer
 from tfcompat._api.state.variables import Variable, VariableV1, refuse_options
 from tfcompat._graph.context import building, state
 from tfcompat._graph.graph import Graph, get_default_graph

@@ -8,14 +8,14 @@ from tfcompat._api.array.shapes import shape_v1 as shape
 from tfcompat._api.array.shapes import size_v1 as size
 from tfcompat._api.control.checks import assert_equal_v1 as assert_equal
 from tfcompat._api.control.flow import cond_v1 as cond
-from tfcompat._api.state.initializers import constant_initializer_v1 as constant_initializer
-from tfcompat._api.state.initializers import ones_initializer_v1 as ones_initializer
-from tfcompat._api.state.initializers import (
+from tfcompat._api.random.initializers import (
     random_normal_initializer_v1 as random_normal_initializer,
 )
-from tfcompat._api.state.initializers import (
+from tfcompat._api.random.initializers import (
     random_uniform_initializer_v1 as random_uniform_initializer,
 )
+from tfcompat._api.state.initializers import constant_initializer_v1 as constant_initializer
+from tfcompat._api.state.initializers import ones_initializer_v1 as ones_initializer
 from tfcompat._api.state.initializers import zeros_initializer_v1 as zeros_initializer
 from tfcompat._api.state.variables import VariableV1 as Variable
 from tfcompat._api.v1.arguments import (
