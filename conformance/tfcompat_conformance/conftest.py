@@ -16,6 +16,7 @@ from tfcompat_conformance._witness import Witness
 
 NOT_PROVIDED = "not provided"
 _WITNESSES = pytest.StashKey[dict]()
+_ENOUGH = pytest.StashKey[object]()
 _load = functools.cache(_discovery.load)
 
 
@@ -29,6 +30,7 @@ def _backend_names():
 def pytest_configure(config):
     config.addinivalue_line("markers", "operation(name): the row of the report for this case")
     config.addinivalue_line("markers", "core: a case that uses no backend; added automatically")
+    config.addinivalue_line("markers", "slow: takes seconds, and is the same on every Python")
 
 
 def pytest_itemcollected(item):
@@ -83,8 +85,20 @@ def select(kernel, backend):
     _selection._selected.reset(token)
 
 
+@pytest.fixture
+def select_all(request, select, backend):
+    """Runs the public API on the backend, which provides the case if it answers any call.
+
+    The ops' own kernels count as the numpy backend's.
+    """
+    if backend != "numpy":
+        select(*(hook for hook in _discovery.KERNELS if hook in _load(backend).hooks))
+        request.node.stash[_ENOUGH] = any
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     yield
-    if not all(witness.answered for witness in item.stash.get(_WITNESSES, {}).values()):
+    enough = item.stash.get(_ENOUGH, all)
+    if not enough(witness.answered for witness in item.stash.get(_WITNESSES, {}).values()):
         pytest.skip(NOT_PROVIDED)

@@ -1,41 +1,39 @@
-"""The recorded op cases against the installed TensorFlow: answers, graphs and static shapes."""
-
-import runpy
-from pathlib import Path
+"""The recorded op cases against the installed TensorFlow: its answers, and our graphs on it."""
 
 import pytest
+from tfcompat_conformance import op_cases, op_runs
+from tfcompat_conformance.op_results import agree, describe, failed
 
 import tfcompat
 
 tensorflow = pytest.importorskip("tensorflow")
-cases = runpy.run_path(str(Path(__file__).parents[1] / "ops" / "test_recorded.py"))
-RUNNABLE = [
-    (group, code)
-    for group, code in cases["CASES"]
-    if group not in cases["EAGER_ONLY"] and "raises" not in cases["answers"](group)[code]
-]
+for_groups = pytest.mark.parametrize("group", op_cases.groups())
 
 
-@pytest.mark.parametrize(("group", "code"), cases["CASES"])
-def test_the_recorded_answers_are_current(group, code):
-    cases["assert_same"](
-        cases["outcome"](cases["eagerly"], tensorflow, code), cases["answers"](group)[code]
-    )
+@for_groups
+def test_the_recorded_answers_are_current(group):
+    assert not list(op_runs.faults(tensorflow, group, ("eager",)))
 
 
-@pytest.mark.parametrize(("group", "code"), RUNNABLE)
-def test_tensorflow_runs_our_graph(group, code):
-    graph, result, feeds = cases["build"](tfcompat, code)
-    ours = tfcompat.nest.flatten(result, expand_composites=True)
-    names = [tensor.name for tensor in ours]
+def runs_on_tensorflow(case):
+    graph, result, feeds = op_runs.build(tfcompat, case, "traced")
+    leaves = tfcompat.nest.flatten(result, expand_composites=True)
+    names = [leaf.name for leaf in leaves if tfcompat.is_tensor(leaf)]
     with tensorflow.Graph().as_default(), tensorflow.compat.v1.Session() as session:
-        graph_def = tensorflow.compat.v1.GraphDef.FromString(
-            graph.as_graph_def().SerializeToString()
-        )
-        tensorflow.import_graph_def(graph_def, name="")
+        written = graph.as_graph_def().SerializeToString()
+        tensorflow.import_graph_def(tensorflow.compat.v1.GraphDef.FromString(written), name="")
         wanted = session.run(names, feeds)
     got = tfcompat.Session(graph=graph).run(names, feeds)
-    cases["assert_same"](cases["describe"](got), cases["describe"](wanted))
+    return agree(describe(got), describe(wanted), case.tolerance)
+
+
+@for_groups
+def test_tensorflow_runs_our_graphs(group):
+    for case in op_cases.cases(group):
+        result, shapes, *_ = op_cases.answers(group)[case.key]
+        stateless = not {"Variable", "lookup"} & {*case.code.co_names}
+        if stateless and "traced" in case.modes and shapes and not failed(result):
+            assert runs_on_tensorflow(case), case.text
 
 
 def test_tensorflow_serves_an_export_with_branches_loops_and_a_table(tmp_path):
