@@ -17,7 +17,8 @@ PlaceholderWithDefault ReadVariableOp StatefulPartitionedCall StatelessIf Statel
 TensorListStack TopKV2 VarHandleOp Variable VariableV2 While
 """
 LACK_CASES = """
-Assign AssignAdd AssignSub AssignVariableOp BitwiseXor DecodeBmp DecodeGif HashTableV2 IdentityN
+Assign AssignAdd AssignSub AssignVariableOp BatchNormWithGlobalNormalization
+BitwiseXor DecodeBmp DecodeGif HashTableV2 IdentityN
 InitializeTableV2 IsVariableInitialized LookupTableFindV2 LookupTableImportV2 LookupTableSizeV2
 MatchingFiles NoOp ParseExample ParseExampleV2 ParseSequenceExample ParseSequenceExampleV2
 ParseSingleExample ParseSingleSequenceExample PartitionedCall Placeholder PlaceholderWithDefault
