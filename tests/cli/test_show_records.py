@@ -166,3 +166,18 @@ def test_memory_does_not_grow_with_the_file(cli, write_records):
         assert tracemalloc.get_traced_memory()[1] < 8e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("has_context", [False, True])
+def test_a_list_of_examples_is_not_a_sequence_example(cli, write_records, count, has_context):
+    inner = tf.train.Example(features={"feature": {"a": {"int64_list": {"value": [1]}}}})
+    field = bytes([inner.ByteSize()]) + inner.SerializeToString()
+    write_records("data", [(b"\x0a" + field) * count + (b"\x12" + field) * has_context])
+    assert cli.json("show", "data")["type"] == "bytes"
+
+
+def test_every_record_is_held_to_the_type(cli, write_records):
+    write_records("data", [tf.io.serialize_tensor([1]).numpy(), b"\x08\x01\x12\x00\x22\x01a"])
+    assert "2 records, " in (text := cli.text("show", "data"))
+    assert "Not parsable as TensorProto: 1 of them" in text

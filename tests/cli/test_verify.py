@@ -104,3 +104,28 @@ def test_only_a_terminal_gets_a_progress_bar(monkeypatch, is_terminal):
     with _output.progress(10) as advance:
         advance(10)
     assert ("%|" in stderr.getvalue()) == is_terminal
+
+
+def test_ok_is_said_only_of_what_was_checked(cli, saved_model, graph_def):
+    Path("empty").touch()
+    assert "nothing to check" in cli.error("verify", "empty")
+
+    for name in "run/a", "run/b":
+        tf.train.write_checkpoint(name, {"w": 1})
+    tf.train.update_checkpoint_state("run", "run/b")
+    assert "1 variable in b, and 1 other checkpoint" in cli.text("verify", "run")
+    flip("run/a.data-00000-of-00001", 0)
+    assert "run/a.data" in cli.error("verify", "run")
+    Path("run/b.data-00001-of-00002").write_bytes(b"stray")
+    assert "not one of the files" in cli.error("verify", "run/b.data-00001-of-00002")
+
+    assert "only variables have checksums" in cli.text("verify", saved_model)
+    Path("model/assets/vocab.txt").write_text("version https://git-lfs.github.com/spec/v1\n")
+    assert "Git LFS" in cli.error("verify", saved_model)
+
+    tf.io.write_graph(graph_def, ".", "g.pb", as_text=False)
+    with tf.limits.override(fill_bytes=4):
+        assert "1 constant could not be read" in cli.text("verify", "g.pb")
+    graph_def.node.add(name="call", op="PartitionedCall").attr["f"].func.name = "gone"
+    tf.io.write_graph(graph_def, ".", "g.pb", as_text=False)
+    assert "lacks the function 'gone'" in cli.error("verify", "g.pb")

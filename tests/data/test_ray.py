@@ -139,3 +139,18 @@ def test_errors_name_the_file(tmp_path):
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(tf.errors.DataLossError, match="shard"):
         tf.data.ray.read_tfrecords(path, ID).take_all()
+
+
+def test_a_local_path_stays_on_the_drivers_machine(tmp_path, monkeypatch):
+    url, sinks, sources = f"local://{tmp_path}", [], []
+    tf.data.ray.write_tfrecords(ray.data.range(3), url)
+    assert by_id(tf.data.ray.read_tfrecords(url, ID)) == [{"id": 0}, {"id": 1}, {"id": 2}]
+    monkeypatch.setattr(ray.data, "read_datasource", sources.append)
+    monkeypatch.setattr(ray.data.Dataset, "write_datasink", lambda _, sink: sinks.append(sink))
+    for path in url, tmp_path:
+        tf.data.ray.read_tfrecords(path)
+        tf.data.ray.write_tfrecords(ray.data.range(3), path)
+    assert [each.supports_distributed_reads for each in sources] == [False, True]
+    assert [each.supports_distributed_writes for each in sinks] == [False, True]
+    with pytest.raises(ValueError, match="all paths or none"):
+        tf.data.ray.read_tfrecords([url, tmp_path])

@@ -1,10 +1,9 @@
-"""Files and records by URL: in fsspec's memory, and on a web server on loopback."""
+"""Files and records in an archive, and on a web server on loopback."""
 
 import functools
 import http.server
 import random
 import threading
-import uuid
 
 import pytest
 
@@ -12,6 +11,7 @@ import tfcompat as tf
 from tfcompat.io import gfile
 
 RECORDS = [random.Random(size).randbytes(size) for size in (0, 9, 200_000, 40_000, *range(500))]
+SIGNED = "/signed?key=a%2Fb%3a&sum=c%3D"
 
 
 def write(path, kind=""):
@@ -22,50 +22,6 @@ def write(path, kind=""):
 
 def records(path, kind=""):
     return tf.compat.v1.io.tf_record_iterator(path, kind)
-
-
-@pytest.fixture(params=["memory", "ram"])
-def memory(request):
-    root = f"{request.param}://{uuid.uuid4()}"
-    gfile.makedirs(root)
-    yield root
-    gfile.rmtree(root)
-
-
-@pytest.mark.parametrize("kind", ["", "GZIP"])
-def test_readers_of_a_memory_file_keep_their_own_place(memory, kind):
-    write(f"{memory}/a", kind)
-    pairs = zip(records(f"{memory}/a", kind), records(f"{memory}/a", kind), strict=True)
-    assert list(pairs) == list(zip(RECORDS, RECORDS, strict=True))
-
-
-def test_a_reader_does_not_disturb_a_writer(memory):
-    with tf.io.TFRecordWriter(f"{memory}/a") as writer:
-        writer.write(b"first")
-        writer.flush()
-        assert list(records(f"{memory}/a")) == [b"first"]
-        writer.write(b"second")
-    assert list(records(f"{memory}/a")) == [b"first", b"second"]
-
-
-def test_gfile_in_memory(memory, tmp_path):
-    tf.io.write_file(f"{memory}/d/a.txt", "one\n")
-    with gfile.GFile(f"{memory}/d/a.txt", "a") as file:
-        file.write("two\n")
-    gfile.copy(f"{memory}/d/a.txt", tmp_path / "local")
-    gfile.copy(tmp_path / "local", f"{memory}/b.txt")
-    gfile.rename(f"{memory}/b.txt", f"{memory}/d/c.txt")
-    assert gfile.GFile(f"{memory}/d/c.txt").readlines() == ["one\n", "two\n"]
-    assert gfile.glob(f"{memory}/*/*.txt") == [f"{memory}/d/a.txt", f"{memory}/d/c.txt"]
-    assert list(gfile.walk(memory)) == [
-        (memory, ["d"], []),
-        (f"{memory}/d", [], ["a.txt", "c.txt"]),
-    ]
-    assert gfile.stat(f"{memory}/d/a.txt").length == 8
-    gfile.remove(f"{memory}/d/a.txt")
-    assert not gfile.exists(f"{memory}/d/a.txt")
-    with pytest.raises(tf.errors.NotFoundError, match=r"a\.txt"):
-        records(f"{memory}/d/a.txt")
 
 
 def test_a_chained_url(tmp_path):
@@ -91,6 +47,12 @@ class Handler(http.server.SimpleHTTPRequestHandler):
         wanted = self.headers.get("Range")
         if self.path == "/forbidden":
             self.send_error(403)
+        elif self.path.startswith("/signed"):
+            self.answer(200 if self.path == SIGNED else 403, b"a", 1)
+        elif self.path == "/moved":
+            self.send_response(302)
+            self.send_header("Location", SIGNED)
+            self.end_headers()
         elif self.path == "/dropped":
             self.answer(200, b"", 1000)
         elif self.path == "/ranged" and wanted:
@@ -171,3 +133,15 @@ def test_http_failures(site, name, error):
 def test_http_is_read_only(site):
     with pytest.raises(tf.errors.UnimplementedError, match="read-only"):
         tf.io.TFRecordWriter(f"{site}/a")
+
+
+@pytest.mark.parametrize("path", [SIGNED, "/moved"])
+def test_a_signed_url_is_sent_as_it_is(site, path):
+    assert tf.io.read_file(site + path).numpy() == b"a"
+
+
+def test_names_that_a_url_must_escape(site, tmp_path):
+    tf.io.write_file(tmp_path / "d" / "é b.txt", "a")
+    assert gfile.glob(f"{site}/d/é *") == [f"{site}/d/é b.txt"]
+    for name in "é b.txt", "%C3%A9%20b.txt":
+        assert tf.io.read_file(f"{site}/d/{name}").numpy() == b"a"

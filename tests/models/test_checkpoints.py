@@ -317,3 +317,17 @@ def test_each_read_is_a_new_array_and_is_verified_again(prefix):
         file.write(b"!")
     with pytest.raises(tf.errors.DataLossError, match="checksum"):
         reader.get_tensor("matrix")
+
+
+@pytest.mark.parametrize("cores", [2, 3, 8])
+def test_a_large_tensor_is_read_and_checked_on_threads(tmp_path, monkeypatch, cores):
+    monkeypatch.setattr("os.sched_getaffinity", lambda pid: range(cores), raising=False)
+    monkeypatch.setattr("tfcompat._models.shards._SHARE_BYTES", 64)
+    monkeypatch.setattr("tfcompat._models.shards.PIECE_BYTES", 48)
+    array = np.random.default_rng(0).integers(0, 256, 1001, np.uint8)
+    prefix = tf.train.write_checkpoint(tmp_path / "c", {"a": 1, "w": array})
+    assert np.array_equal(tf.train.load_variable(prefix, "w"), array)
+    data = tmp_path / "c.data-00000-of-00001"
+    data.write_bytes(data.read_bytes()[:-1] + bytes([array[-1] ^ 1]))
+    with pytest.raises(tf.errors.DataLossError, match="checksum"):
+        tf.train.load_variable(prefix, "w")

@@ -218,3 +218,15 @@ def test_a_stub_on_an_asyncio_channel(echo):
             return await stub.Predict(request, timeout=30)
 
     assert asyncio.run(call()).outputs == request.inputs
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"max_message_bytes": 2 << 30}, {"timeout": float("inf")}, {"signature_name": ""}],
+    ids=str,
+)
+def test_settings_at_their_edges(echo, setting):
+    with tf.serving.Client(
+        echo.target, "echo", options={"grpc.enable_http_proxy": 0}, **setting
+    ) as client:
+        assert client.predict([[1, 2, 3]])["x"].tolist() == [[1, 2, 3]]

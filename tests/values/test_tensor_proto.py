@@ -85,6 +85,8 @@ def test_a_common_mistake_is_told_what_to_do(serialized, complaint):
 def test_make_ndarray_names_the_function_for_other_inputs():
     with pytest.raises(TypeError, match=r"\.numpy\(\)"):
         tf.make_ndarray(tf.constant(1))
+    with pytest.raises(AttributeError):
+        tf.make_ndarray(tf.constant(1))
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -24,38 +24,65 @@ _LINE_WIDTH = 160
 
 
 def _parse(name: str, record: bytes) -> Any:
+    """The message, if the bytes are exactly that. Protobuf lets much else pass for it."""
     try:
-        return getattr(_protos, name).FromString(record)
+        message = getattr(_protos, name).FromString(record)
     except (DecodeError, UnicodeDecodeError):
-        return None
-
-
-def _exactly(name: str, record: bytes) -> Any:
-    """The message, if the record has no field that such a message lacks."""
-    message = _parse(name, record)
-    if message is None:
         return None
     size = message.ByteSize()
     message.DiscardUnknownFields()
-    return message if message.ByteSize() == size else None
+    if message.ByteSize() != size:
+        return None
+    if name.endswith("Example"):  # Writers pack numbers or not, and may join two Examples.
+        return message if all(_is_key(key, record) for key in _bare_keys(message)) else None
+    return message if size == len(record) and _IS_FILLED[name](message) else None
+
+
+def _bare_keys(example: Any) -> list[str]:
+    """The keys that have nothing under them."""
+    is_sequence = hasattr(example, "context")
+    features = (example.context if is_sequence else example.features).feature
+    lists = example.feature_lists.feature_list if is_sequence else {}
+    bare = [key for key in features if not features[key].WhichOneof("kind")]
+    return bare + [key for key in lists if not lists[key].feature]
+
+
+def _is_key(key: str, record: bytes) -> bool:
+    """Or else it is a nested message, as in a list of Examples, that was taken for text."""
+    with contextlib.suppress(DecodeError, UnicodeDecodeError):
+        if _protos.Features.FromString(key.encode()).feature:
+            return False
+    return key.encode() + b"\x12\0" in record
+
+
+def _is_tensor(tensor: _protos.TensorProto) -> bool:
+    dtype, sizes = dtypes._BY_ENUM.get(tensor.dtype), [d.size for d in tensor.tensor_shape.dim]
+    if dtype is None or not tensor.HasField("tensor_shape") or min(sizes, default=0) < 0:
+        return False
+    stored = len(tensor.tensor_content)
+    return not (stored and dtype.size) or stored == math.prod(sizes) * dtype.size
+
+
+def _is_log(log: _protos.PredictionLog) -> bool:
+    kind = log.WhichOneof("log_type")
+    return bool(kind and getattr(log, kind).ByteSize())
+
+
+_IS_FILLED: dict[str, Callable[[Any], object]] = {
+    "PredictionLog": _is_log,
+    "Event": lambda event: event.WhichOneof("what") or event.wall_time,
+    "TensorProto": _is_tensor,
+}
 
 
 def _as_tensor(data: bytes) -> Any:
-    tensor = _exactly("TensorProto", data) if data.startswith(b"\x08") else None
-    is_tensor = tensor and tensor.dtype in dtypes._BY_ENUM and tensor.HasField("tensor_shape")
-    return tensor if is_tensor else None
+    return _parse("TensorProto", data) if data.startswith(b"\x08") else None
 
 
 def _message_type(record: bytes) -> str:
     """The name of the message in a record that is not empty, or "bytes"."""
-    log = _exactly("PredictionLog", record)
-    if log and (kind := log.WhichOneof("log_type")) and getattr(log, kind).ByteSize():
-        return "PredictionLog"
-    if _exactly("SequenceExample", record):
-        return "SequenceExample"
-    if (event := _exactly("Event", record)) and event.WhichOneof("what"):
-        return "Event"
-    return "TensorProto" if _as_tensor(record) else "bytes"
+    names = "PredictionLog", "SequenceExample", "Event", "TensorProto"
+    return next((name for name in names if _parse(name, record) is not None), "bytes")
 
 
 class _Tags:
@@ -99,10 +126,10 @@ def describe(files: Sequence[Found], shown: int, limit: int | None) -> Report:
                     for _ in range(count):  # An empty record is an Example with no features.
                         survey.add(_protos.SequenceExample())
                 count, size = count + len(records), size + sum(map(len, records))
-                for record in records if name in collectors else ():
+                for record in records if name not in ("", "bytes") else ():
                     if (message := _parse(name, record)) is None:
                         strays += 1
-                    else:
+                    elif name in collectors:
                         collectors[name](message)
                 if not complete:
                     break
@@ -178,11 +205,14 @@ def print_report(report: Report) -> None:
     packed = ", ".join(sorted(filter(None, set(files.values()))))
     where = next(iter(files)) if len(files) == 1 else f"in {len(files)} files"
     print_line(f"TFRecords {where}" + f" ({packed})" * bool(packed))
-    counted = _words.count(report["count"], "record" if name == "bytes" else f"{name} record")
+    others = report["unparsed"]
+    counted = _words.count(
+        report["count"], "record" if name == "bytes" or others else f"{name} record"
+    )
     start = "" if report["complete"] else "The first "
     print_line(f"{start}{counted}, {_words.size(report['bytes'])}")
-    if report["unparsed"]:
-        print_line(f"Not parsable as {name}: {report['unparsed']:,} of them")
+    if others:
+        print_line(f"Not parsable as {name}: {others:,} of them")
     if "code" in report:
         click.echo("\n" + report["code"])
     if report.get("tags"):

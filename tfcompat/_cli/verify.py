@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Iterable, Iterator
+
 import click
 
 from tfcompat import _protos, limits
@@ -12,9 +16,9 @@ from tfcompat._cli._scan import scan
 from tfcompat._cli._show_models import open_lite
 from tfcompat._cli._weights import constants, read_tensor, variables
 from tfcompat._files import gfile
-from tfcompat._models import view
+from tfcompat._graph import signatures
+from tfcompat._models import checkpoints, mistakes, view
 from tfcompat._models.bundle import Checkpoint
-from tfcompat._models.nodes import node_name
 
 _NO_CHECKSUMS = "; the format has no checksums"
 
@@ -35,7 +39,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
             found = identify(path)
             if found.path not in checked:
                 checked[found.path] = _verify(found)
-            ok, detail = True, checked[found.path]
+            ok, detail = True, checked[found.path] + _rest(path, found)
         except _EXPECTED as error:
             ok, detail = False, str(error)
         results.append({"path": path, "ok": ok, "detail": detail})
@@ -52,6 +56,8 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
 def _verify(found: Found) -> str:
     """Raise unless it is whole, and say what was checked."""
     if found.kind == "records":
+        if not gfile.stat(found.path).length:
+            raise ValueError(f"{found.path} is empty, so there is nothing to check.")
         return _words.count(sum(map(len, scan([found]))), "record")
     if found.kind == "checkpoint":
         return _checkpoint(Checkpoint(found.path))
@@ -62,8 +68,8 @@ def _verify(found: Found) -> str:
         return "LiteRT loads it" + _NO_CHECKSUMS
     if found.kind in ("graph", "meta_graph"):
         graph_def = found.message if found.kind == "graph" else found.message.graph_def
-        _graph(found.path, graph_def)
-        return _words.count(len(graph_def.node), "node") + _NO_CHECKSUMS
+        left = _graph(found.path, graph_def)
+        return _words.count(len(graph_def.node), "node") + _NO_CHECKSUMS + _unread(left)
     array, dtype = read_tensor(found)
     if found.kind == "tensor" and array.size:
         stored = {field.name for field, _ in found.message.ListFields()}
@@ -81,29 +87,78 @@ def _checkpoint(checkpoint: Checkpoint) -> str:
     return _words.count(len(weights), "variable")
 
 
-def _graph(path: str, graph_def: _protos.GraphDef) -> None:
-    names = {node.name for node in graph_def.node}
-    for node in graph_def.node:
+def _rest(path: str, found: Found) -> str:
+    """Check what else the user's path stands for, beside the one checkpoint that it opens."""
+    if found.kind != "checkpoint":
+        return ""
+    if gfile.isdir(path):
+        others = [p for p in checkpoints.prefixes_in(path) if _name(p) != _name(found.path)]
+        for prefix in others:
+            _checkpoint(Checkpoint(prefix))
+        more = _words.count(len(others), "other checkpoint")
+        return f" in {_name(found.path)}, and {more}" if others else ""
+    shard = re.search(r"\.data-(\d+)-of-(\d+)$", path)
+    count = Checkpoint(found.path)._shard_count if shard else 0
+    if shard and not (int(shard[1]) < int(shard[2]) == count and gfile.exists(path)):
+        raise ValueError(f"{path} is not one of the files of the checkpoint {found.path}.")
+    return ""
+
+
+def _name(prefix: str) -> str:
+    return os.path.basename(prefix)
+
+
+def _unread(count: int) -> str:
+    return f"; {_words.count(count, 'constant')} could not be read" if count else ""
+
+
+def _check_inputs(path: str, nodes: Iterable[_protos.NodeDef], names: set[str]) -> None:
+    names = names | {node.name for node in nodes}
+    for node in nodes:
         for name in node.input:
-            if node_name(name) not in names:
+            if name.lstrip("^").partition(":")[0] not in names:
                 raise ValueError(
                     f"{path} lacks {name!r}, an input of {node.name!r}. It may be cut short."
                 )
+
+
+def _called(nodes: Iterable[_protos.NodeDef]) -> Iterator[str]:
+    for node in nodes:
+        for value in node.attr.values():
+            yield from (each.name for each in (value.func, *value.list.func) if each.name)
+
+
+def _graph(path: str, graph_def: _protos.GraphDef) -> int:
+    """Returns how many constants are too large to check, or have no NumPy form."""
+    functions = {each.signature.name: each for each in graph_def.library.function}
+    bodies = [(graph_def.node, set[str]())]
+    bodies += [(f.node_def, {a.name for a in f.signature.input_arg}) for f in functions.values()]
+    for nodes, arguments in bodies:
+        _check_inputs(path, nodes, arguments)
+        for name in _called(nodes):
+            if name not in functions and not signatures.find(name):
+                raise ValueError(f"{path} lacks the function {name!r}. It may be cut short.")
+    left = 0
     for each in constants(graph_def):
         try:
             if each.dtype.is_numpy_compatible and (each.nbytes or 0) <= limits.get().fill_bytes:
                 each.read()
+            else:
+                left += 1
         except ValueError as error:
             raise ValueError(f"Cannot read the constant {each.name!r} of {path}: {error}") from None
+    return left
 
 
 def _saved_model(found: Found) -> str:
     model = view.SavedModel(found.path)
-    for graph in model.meta_graphs:
-        _graph(model.file, graph.proto.graph_def)
+    left = sum(_graph(model.file, graph.proto.graph_def) for graph in model.meta_graphs)
     assets = sorted({asset.path for graph in model.meta_graphs for asset in graph.assets})
     for path in assets:
         if not gfile.exists(path):
             raise FileNotFoundError(f"The model's asset {path} is missing.")
+        if not gfile.isdir(path) and "Git LFS" in (cause := mistakes.of_file(path) or ""):
+            raise ValueError(cause)
     graphs = _words.count(len(model.meta_graphs), "graph")
-    return f"{graphs}, {_checkpoint(model.variables)}, {_words.count(len(assets), 'asset')}"
+    parts = f"{graphs}, {_checkpoint(model.variables)}, {_words.count(len(assets), 'asset')}"
+    return f"{parts}; only variables have checksums{_unread(left)}"

@@ -27,19 +27,28 @@ from tfcompat._records.compression import TFRecordOptions
 from tfcompat._records.writer import TFRecordWriter
 
 _TABLE_BYTES = 8 << 20
+_LOCAL = "local://"
 _Source: Any = ray.data.Datasource
 _Sink: Any = ray.data.Datasink
 
 
 def _absolute(path: Any) -> str:
     """Workers have their own working directories."""
-    name = system.as_path(path)
+    name = system.as_path(path).removeprefix(_LOCAL)
     return name if system.is_url(name) else os.path.abspath(name)
 
 
-def _shards(paths: Any) -> list[str]:
+def _on_any_node(paths: Sequence[Any]) -> bool:
+    """As in Ray's own readers, a `local://` path is on the driver's machine only."""
+    local = {system.as_path(path).startswith(_LOCAL) for path in paths}
+    if len(local) > 1:
+        raise ValueError(f"Either all paths or none must start with {_LOCAL}, unlike {paths}.")
+    return True not in local
+
+
+def _shards(paths: Sequence[Any]) -> list[str]:
     found = []
-    for path in map(_absolute, paths if isinstance(paths, list | tuple) else [paths]):
+    for path in map(_absolute, paths):
         if gfile.isdir(path):
             names = sorted(name for name in gfile.listdir(path) if not name.startswith((".", "_")))
             matches = [gfile.join(path, name) for name in names]
@@ -77,10 +86,15 @@ def _read(paths: list[str], compression: str, parse: arrow.Parser, backend: str)
 
 
 class _TFRecordDatasource(_Source):  # type: ignore[misc]
-    def __init__(self, paths: list[str], compression: str, parse: arrow.Parser) -> None:
+    def __init__(self, paths: Sequence[Any], compression: str, parse: arrow.Parser) -> None:
         super().__init__()
-        self._paths, self._sizes = paths, [gfile.stat(path).length for path in paths]
+        self._distributed, self._paths = _on_any_node(paths), _shards(paths)
+        self._sizes = [gfile.stat(path).length for path in self._paths]
         self._settings = compression, parse, backends.current()
+
+    @property
+    def supports_distributed_reads(self) -> bool:
+        return self._distributed
 
     def estimate_inmemory_data_size(self) -> int:
         return sum(self._sizes)
@@ -115,22 +129,28 @@ def read_tfrecords(
     `ray_options` go to `ray.data.read_datasource`.
     """
     parse = arrow.Parser(features or {}, sequence_features or {}, tensors or {})
-    source = _TFRecordDatasource(_shards(paths), files.compression_name(compression_type), parse)
+    paths = paths if isinstance(paths, list | tuple) else [paths]
+    source = _TFRecordDatasource(paths, files.compression_name(compression_type), parse)
     return ray.data.read_datasource(source, **ray_options)
 
 
 class _TFRecordDatasink(_Sink):  # type: ignore[misc]
-    def __init__(self, directory: str, compression: str, serialize: arrow.Serializer) -> None:
+    def __init__(self, directory: Any, compression: str, serialize: arrow.Serializer) -> None:
         super().__init__()
-        self._directory, self._compression, self._serialize = directory, compression, serialize
+        self._distributed, self._directory = _on_any_node([directory]), _absolute(directory)
+        self._compression, self._serialize = compression, serialize
         self._prefix, self._backend = uuid.uuid4().hex[:12], backends.current()
+
+    @property
+    def supports_distributed_writes(self) -> bool:
+        return self._distributed
 
     def write(self, blocks: Iterable[Any], ctx: Any) -> None:
         """A shard gets its name once it is whole, and a retried task replaces it."""
         suffix = {"GZIP": ".gz", "ZLIB": ".zz"}.get(self._compression, "")
         name = f"{self._prefix}-{ctx.task_idx:05d}.tfrecord{suffix}"
         unfinished = gfile.join(self._directory, f".{name}.{uuid.uuid4().hex[:8]}")
-        gfile.makedirs(self._directory)
+        system.make_parent(unfinished)
         try:
             with backends.use(self._backend), TFRecordWriter(unfinished, self._compression) as out:
                 for block in map(BlockAccessor.for_block, blocks):
@@ -159,6 +179,4 @@ def write_tfrecords(
     """
     compression = TFRecordOptions.get_compression_type_string(compression_type)
     serialize = arrow.Serializer(list(sequence_columns), dict(tensors or {}))
-    dataset.write_datasink(
-        _TFRecordDatasink(_absolute(path), compression, serialize), **ray_options
-    )
+    dataset.write_datasink(_TFRecordDatasink(path, compression, serialize), **ray_options)

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from tfcompat import errors
+from tfcompat._files import atomic
+from tfcompat._files.local import FileStatistics
 from tfcompat._files.system import (
-    FileStatistics,
     as_path,
     is_url,
     open_binary,
@@ -106,10 +107,13 @@ class GFile:
         return self._open().fileno()
 
     def size(self) -> int:
-        if self._access != "r" and not self._closed:
-            self._open()
-            self.flush()
-        return stat(self._name).length
+        if self._access == "r" or self._closed:
+            return stat(self._name).length
+        with translated(self._name):
+            file = self._open()
+            position, size = file.tell(), file.seek(0, os.SEEK_END)
+            file.seek(position)
+        return size
 
     def flush(self) -> None:
         if self._file is not None and not self._closed:
@@ -161,34 +165,26 @@ def stat(path: Any) -> FileStatistics:
     return found
 
 
-def _stat_or_none(url: str) -> FileStatistics | None:
-    """Other failures, such as a server's, say nothing of whether the file is there."""
-    try:
-        return stat(url)
-    except (errors.NotFoundError, errors.FailedPreconditionError):
-        return None
-
-
 def exists(path: Any) -> bool:
     """Whether there is a file or a directory at `path`."""
-    name = as_path(path)
-    return _stat_or_none(name) is not None if is_url(name) else os.path.exists(name)
+    return _call("find", path) is not None
 
 
 def isdir(path: Any) -> bool:
     """Whether there is a directory at `path`."""
-    name = as_path(path)
-    if not is_url(name):
-        return os.path.isdir(name)
-    found = _stat_or_none(name)
-    return found is not None and found.is_directory
+    found = _call("find", path)
+    return found is not None and bool(found.is_directory)
+
+
+def _list(method: str, path: Any) -> Any:
+    if not isdir(path):
+        raise errors.NotFoundError(None, None, f"Could not find directory {as_path(path)}")
+    return _call(method, path)
 
 
 def listdir(path: Any) -> list[str]:
     """Return the names in a directory, sorted."""
-    if not isdir(path):
-        raise errors.NotFoundError(None, None, f"Could not find directory {as_path(path)}")
-    return sorted(_call("listdir", path))
+    return sorted(_list("listdir", path))
 
 
 def glob(pattern: Any) -> list[str]:
@@ -234,11 +230,6 @@ def _free_target(dst: Any, overwrite: bool) -> str:
     return as_path(dst)
 
 
-def _create_like(source: IO[bytes], target: str) -> IO[bytes]:
-    permissions = os.fstat(source.fileno()).st_mode & 0o777
-    return open(target, "wb", opener=lambda path, flags: os.open(path, flags, permissions))
-
-
 def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
     """Copy a file, also from one file system to another. A new local one has its permissions."""
     import shutil
@@ -250,14 +241,23 @@ def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
     with open_binary(source) as reader, translated(target):
         if source == target or (local and exists(target) and os.path.samefile(source, target)):
             return
-        with _create_like(reader, target) if local else open_binary(target, "wb") as writer:
+        permissions = os.fstat(reader.fileno()).st_mode & 0o777 if local else 0o666
+        with atomic.rewriting(target, permissions) as writer:
             shutil.copyfileobj(reader, writer, 1 << 20)
+
+
+def _place(path: str) -> str:
+    """What tells one file system from another. A store's buckets are all one."""
+    if not is_url(path):
+        return ""
+    scheme, _, rest = path.partition("://")
+    return scheme if system_of(path).implies_folders else f"{scheme}://{rest.partition('/')[0]}"
 
 
 def rename(src: Any, dst: Any, overwrite: bool = False) -> None:
     """Move a file or a directory within one file system."""
     source, target = as_path(src), _free_target(dst, overwrite)
-    if source.rpartition("://")[0] != target.rpartition("://")[0]:
+    if _place(source) != _place(target):
         raise errors.UnimplementedError(
             None, None, f"Cannot rename {source} to {target}, on another file system; copy it."
         )
@@ -284,12 +284,12 @@ def walk(
     """Yield (directory, its directories, its files) for a whole tree, as `os.walk` does."""
     top = as_path(top)
     try:
-        names = listdir(top)
+        names = _list("scan", top)
     except errors.NotFoundError as error:
         if onerror:
             onerror(error)
         return
-    folders = [name for name in names if isdir(join(top, name))]
+    folders = sorted(name for name in names if names[name])
     here = top, folders, sorted(set(names).difference(folders))
     if topdown:
         yield here

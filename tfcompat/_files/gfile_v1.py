@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tfcompat._files import gfile
-from tfcompat._files.system import FileStatistics
+from tfcompat._files.local import FileStatistics
 
 
 def Copy(oldpath: Any, newpath: Any, overwrite: bool = False) -> None:

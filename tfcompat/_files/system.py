@@ -7,11 +7,11 @@ import errno
 import io
 import os
 import re
-import stat as modes
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from tfcompat import errors
+from tfcompat._files.local import Local
 
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)(://|::)")
 _ERRORS: dict[int | None, Any] = {
@@ -24,6 +24,8 @@ _ERRORS: dict[int | None, Any] = {
     errno.ENAMETOOLONG: errors.InvalidArgumentError,
     errno.EINVAL: errors.InvalidArgumentError,
     errno.EXDEV: errors.UnimplementedError,
+    errno.ENOSYS: errors.UnimplementedError,
+    errno.EBUSY: errors.UnavailableError,
 }
 _CLASSES = {
     FileNotFoundError: errors.NotFoundError,
@@ -34,12 +36,6 @@ _CLASSES = {
     ConnectionError: errors.UnavailableError,
     TimeoutError: errors.DeadlineExceededError,
 }
-
-
-class FileStatistics(NamedTuple):
-    length: int
-    mtime_nsec: int
-    is_directory: bool
 
 
 def as_path(path: Any) -> str:
@@ -69,7 +65,10 @@ def anchored(path: str) -> str:
 
 
 def parent(path: str) -> str:
-    return path.rpartition("/")[0] if is_url(path) else os.path.dirname(path)
+    if not is_url(path):
+        return os.path.dirname(path)
+    head = path.rpartition("/")[0]
+    return head + "/" * head.endswith(":/")
 
 
 def translate(error: OSError, path: str) -> errors.OpError:
@@ -91,68 +90,17 @@ def translated(path: str) -> Iterator[None]:
         raise translate(error, path) from error
 
 
-class Local:
-    """This machine's files."""
-
-    def open(self, path: str, mode: str) -> IO[bytes]:
-        return open(path, mode)
-
-    def stat(self, path: str) -> FileStatistics:
-        found = os.stat(path)
-        return FileStatistics(found.st_size, found.st_mtime_ns, modes.S_ISDIR(found.st_mode))
-
-    def listdir(self, path: str) -> list[str]:
-        return os.listdir(path)
-
-    def glob(self, pattern: str) -> list[str]:
-        import fnmatch
-
-        # Unlike a shell's, TensorFlow's wildcards match a leading dot.
-        head, tail = os.path.split(pattern)
-        if not re.search(r"[*?[]", pattern):
-            return [pattern] if os.path.lexists(pattern) else []
-        folders = [folder for folder in self.glob(head) if os.path.isdir(folder)] if head else [""]
-        if not tail:
-            return folders
-        if os.sep == "/":
-            tail = re.sub(r"\\(.)", r"[\1]", tail.replace("[^", "[!"))
-        found = []
-        for folder in folders:
-            with contextlib.suppress(PermissionError):
-                names = fnmatch.filter(os.listdir(folder or "."), tail)
-                found += [os.path.join(folder or ".", name) for name in names]
-        return found
-
-    def makedirs(self, path: str) -> None:
-        os.makedirs(path or ".", exist_ok=True)
-
-    def mkdir(self, path: str) -> None:
-        os.mkdir(path)
-
-    def remove(self, path: str) -> None:
-        os.remove(path)
-
-    def rmtree(self, path: str) -> None:
-        import shutil
-
-        if os.path.isdir(path) and not os.path.islink(path):
-            shutil.rmtree(path)
-        else:
-            os.remove(path)
-
-    def rename(self, source: str, target: str) -> None:
-        os.replace(source, target)
-
-
 _LOCAL = Local()
 
 
 def system_of(path: str) -> Local:
     if not is_url(path):
         return _LOCAL
-    from tfcompat._files import remote  # It imports fsspec.
+    from tfcompat._files import memory, remote, web  # They import fsspec.
 
-    return remote.system_of(path)
+    if path.startswith(("ram://", "memory://")):
+        return memory.Memory()
+    return web.Http(path) if path.startswith(("http://", "https://")) else remote.system_of(path)
 
 
 def open_binary(path: Any, mode: str = "rb") -> IO[bytes]:
@@ -182,3 +130,13 @@ def open_stream(path: str, mode: str = "rb") -> IO[bytes]:
 def read_bytes(path: Any) -> bytes:
     with translated(as_path(path)), open_binary(path) as file:
         return file.read()
+
+
+def make_parent(path: str) -> None:
+    """Create the directory that a file needs. On an object store it needs none."""
+    if not system_of(path).implies_folders:
+        with translated(folder := parent(path)):
+            try:
+                system_of(path).makedirs(folder)
+            except FileExistsError:
+                raise NotADirectoryError(errno.ENOTDIR, "Not a directory") from None

@@ -7,15 +7,14 @@ import functools
 import itertools
 import math
 import os
-import weakref
 from collections.abc import Iterator, Mapping
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tfcompat import _protos, errors, limits
 from tfcompat._files import gfile, system
-from tfcompat._models import mistakes, slices, table
+from tfcompat._models import mistakes, shards, slices, table
 from tfcompat._models.slices import Slice
 from tfcompat._models.table import Damaged
 from tfcompat._records import framing
@@ -29,11 +28,7 @@ VERSION = 1
 OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
 _SEARCH_BYTES = 1024  # One search costs about as much as listing this much of the index.
 _OPEN_SHARDS = 16
-PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
-
-
-def shard_path(prefix: str, shard: int, count: int) -> str:
-    return f"{prefix}.data-{shard:05d}-of-{count:05d}"
+_ATTEMPTS = 100
 
 
 def lengths_checksum(lengths: Array, order: str = "<") -> int:
@@ -99,17 +94,6 @@ class _Span(NamedTuple):
     dtype: np.dtype[Any]
 
 
-def _fill(file: IO[bytes], target: Array) -> int:
-    """Read into a vector of bytes, and return their CRC."""
-    view, crc, crc32c = target.data, 0, kernels().crc32c
-    while view:
-        count = file.readinto(view[:PIECE_BYTES])  # type: ignore[attr-defined]
-        if not count:
-            raise Damaged("it is truncated")
-        crc, view = crc32c(view[:count], crc), view[count:]
-    return crc
-
-
 def _split_strings(data: bytes, count: int, order: str) -> tuple[Array, int]:
     """The strings of a tensor, and their CRC."""
     lengths, start = list(data[:count]), count
@@ -147,24 +131,39 @@ class Checkpoint(Mapping[str, Array]):
         self._index_path = f"{self._base}.index"
         self._listed: dict[bytes, bytes] | None = {} if prefix is None else None
         self._spans: dict[str, _Span] = {}
-        self._descriptors: dict[int, int] = {}
+        self._files: dict[int, shards.DataFile] = {}
         if prefix is None:
             return
+        # A writer may replace the files between the index and the data. Open ones are safe.
         with _reading(self._index_path):
-            self._table = table.Table(index := system.read_bytes(self._index_path))
-            stored = self._table.get(b"")
-            if stored is None:
-                raise Damaged("it has no header")
-            header = _decode(_protos.BundleHeaderProto, stored)
-            if header.version.min_consumer > VERSION or VERSION in header.version.bad_consumers:
-                raise Damaged("its header asks for a version of the format other than 1")
+            index = system.read_bytes(self._index_path)
+            for _ in range(_ATTEMPTS):
+                self._open(index)
+                if index == (index := system.read_bytes(self._index_path)):
+                    break
+
+    def _open(self, index: bytes) -> None:
+        self._table = table.Table(index)
+        stored = self._table.get(b"")
+        if stored is None:
+            raise Damaged("it has no header")
+        header = _decode(_protos.BundleHeaderProto, stored)
+        if header.version.min_consumer > VERSION or VERSION in header.version.bad_consumers:
+            raise Damaged("its header asks for a version of the format other than 1")
         self._searches_left = len(index) // _SEARCH_BYTES + 1
         self._shard_count: int = header.num_shards
         self._order = ">" if header.endianness == header.BIG else "<"
-        self._direct = self._order == "<" and hasattr(os, "preadv") and not system.is_url(prefix)
+        self._files.clear()
+        for shard in range(min(self._shard_count, 1 if system.is_url(self._index_path) else 4)):
+            with contextlib.suppress(OSError):  # It is reported if a tensor there is wanted.
+                self._file(shard)
 
     def _shard_path(self, shard: int) -> str:
-        return shard_path(str(self._base), shard, self._shard_count)
+        return shards.path_of(str(self._base), shard, self._shard_count)
+
+    def _file(self, shard: int) -> shards.DataFile:
+        file = self._files.get(shard) or shards.DataFile(self._shard_path(shard))
+        return self._files.setdefault(shard, file) if len(self._files) < _OPEN_SHARDS else file
 
     def _stored(self, key: bytes) -> bytes | None:
         """Search the index, until the searches have cost as much as listing it once."""
@@ -241,22 +240,16 @@ class Checkpoint(Mapping[str, Array]):
         """None unless one system call can read the tensor."""
         dtype, shape, proto = entry
         offset, size, shard = proto.offset, proto.size, proto.shard_id
-        small = 0 < size <= PIECE_BYTES and size == math.prod(shape) * dtype._size
+        small = 0 < size <= shards.PIECE_BYTES and size == math.prod(shape) * dtype._size
         inside = offset >= 0 and 0 <= shard < self._shard_count
-        if not (self._direct and small and inside) or proto.slices:
+        if not (self._order == "<" and small and inside) or proto.slices:
             return None
         if len(shape) > limits.get().rank:
             return None
-        if shard not in self._descriptors:
-            if len(self._descriptors) >= _OPEN_SHARDS:
-                return None
-            try:
-                descriptor = os.open(self._shard_path(shard), os.O_RDONLY)
-            except OSError:
-                return None
-            weakref.finalize(self, os.close, descriptor)
-            self._descriptors[shard] = descriptor
-        return _Span(self._descriptors[shard], offset, size, proto.crc32c, shape, dtype._numpy)
+        file = self._files.get(shard)
+        if file is None or file.descriptor is None:
+            return None
+        return _Span(file.descriptor, offset, size, proto.crc32c, shape, dtype._numpy)
 
     def _assemble(self, name: str, entry: _Entry) -> Array:
         """Check and read any tensor, whole or in slices."""
@@ -305,9 +298,9 @@ class Checkpoint(Mapping[str, Array]):
             parts = self._parts(name, entry)
         for _, (dtype, shape, proto) in parts:
             path = self._shard_path(proto.shard_id)
-            with _reading(path, name), system.open_stream(path) as file:
-                file.seek(proto.offset)
-                crc = _fill(file, data := np.empty(proto.size, np.uint8))
+            with _reading(path, name):
+                data = np.empty(proto.size, np.uint8)
+                crc = self._file(proto.shard_id).fill(proto.offset, data.data)
                 if dtype is dtypes.variant:
                     crc = _variants_checksum(data.tobytes(), math.prod(shape), self._order)
                 if framing.mask(crc) != proto.crc32c:
@@ -340,7 +333,8 @@ class Checkpoint(Mapping[str, Array]):
     def _check_shard(self, name: str, shard: int, needed: int) -> None:
         path = self._shard_path(shard)
         try:
-            length = gfile.stat(path).length
+            with _reading(path, name):
+                length = self._file(shard).size
         except errors.NotFoundError:
             raise errors.NotFoundError(
                 None,
@@ -355,12 +349,12 @@ class Checkpoint(Mapping[str, Array]):
     def _read(self, name: str, entry: _Entry, target: Array) -> Array:
         proto, flat = entry.proto, target.reshape(-1)
         path = self._shard_path(proto.shard_id)
-        with _reading(path, name), system.open_stream(path) as file:
-            file.seek(proto.offset)
+        with _reading(path, name):
+            file = self._file(proto.shard_id)
             if entry.dtype.size:
-                crc = _fill(file, flat.view(np.uint8))
+                crc = file.fill(proto.offset, flat.view(np.uint8).data)
             else:
-                _fill(file, data := np.empty(proto.size, np.uint8))
+                file.fill(proto.offset, (data := np.empty(proto.size, np.uint8)).data)
                 flat[:], crc = _split_strings(data.tobytes(), flat.size, self._order)
             if framing.mask(crc) != proto.crc32c:
                 raise Damaged("the tensor's checksum does not match")

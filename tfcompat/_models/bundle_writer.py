@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from tfcompat import _protos, errors
-from tfcompat._files import gfile, system
-from tfcompat._files.atomic import replacing
-from tfcompat._models import bundle, table
+from tfcompat._files import atomic, gfile, system
+from tfcompat._models import bundle, shards, table
 from tfcompat._models.checkpoints import SUFFIX
 from tfcompat._models.slices import Slice
 from tfcompat._records import framing
@@ -20,6 +20,8 @@ from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
+
+_SPARE_COUNTS = range(10_000, 99_000)
 
 
 class Piece(NamedTuple):
@@ -43,8 +45,8 @@ def _write_strings(file: IO[bytes], strings: list[bytes]) -> tuple[int, int]:
 
 def _write_numbers(file: IO[bytes], array: Array) -> tuple[int, int]:
     data, crc = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, 0
-    for start in range(0, len(data), bundle.PIECE_BYTES):
-        piece = data[start : start + bundle.PIECE_BYTES]
+    for start in range(0, len(data), shards.PIECE_BYTES):
+        piece = data[start : start + shards.PIECE_BYTES]
         crc = kernels().crc32c(piece, crc)
         file.write(piece)
     return len(data), crc
@@ -54,12 +56,72 @@ def _describe(dtype: DType, shape: tuple[int, ...]) -> _protos.BundleEntryProto:
     return _protos.BundleEntryProto(dtype=dtype._enum, shape=TensorShape(shape).as_proto())
 
 
+def _shard_count(prefix: str) -> int | None:
+    """That of the checkpoint which is there now; 0 if its index is damaged."""
+    try:
+        stored = table.Table(system.read_bytes(f"{prefix}.index")).get(b"")
+        return int(bundle._decode(_protos.BundleHeaderProto, stored or b"").num_shards)
+    except errors.NotFoundError:
+        return None
+    except table.Damaged:
+        return 0
+
+
+def _commit(prefix: str, data: str, entries: Mapping[bytes, bytearray], overwrite: bool) -> None:
+    """Make the file `data` the checkpoint's, so that the prefix opens at every moment.
+
+    The index names its data by a count of shards, and only the index can be replaced at once. So
+    the data first gets the name of shard 0 of a random count, which no other writer will use; the
+    other shards hold nothing and need no files. Only a writer that is alone may then replace the
+    usual name, which the index no longer has, and clear away the files that were there before.
+    """
+    files, usual = system.system_of(prefix), shards.path_of(prefix, 0, 1)
+
+    def write_index(count: int) -> None:
+        header = _protos.BundleHeaderProto(num_shards=count, version={"producer": bundle.VERSION})
+        rows = [(key, bytes(entry)) for key, entry in entries.items()]
+        index = table.encode([(b"", header.SerializeToString()), *rows])
+        atomic.write_whole(f"{prefix}.index", index)
+
+    before = set(shards.data_files(prefix))
+    with atomic.turn(prefix) as alone:
+        old = _shard_count(prefix)
+        if old is not None and not overwrite:
+            raise _exists(prefix)
+        if old is not None or not alone:
+            count = _SPARE_COUNTS[int.from_bytes(os.urandom(4), "big") % len(_SPARE_COUNTS)]
+            while files.find(spare := shards.path_of(prefix, 0, count)):
+                count += 1
+            (files.duplicate if alone else files.rename)(data, spare)
+            write_index(count)
+            if not alone:
+                if old and old >= _SPARE_COUNTS[0]:
+                    atomic.discard(shards.path_of(prefix, 0, old))
+                return
+            before |= {spare, shards.path_of(prefix, 0, old or 1)}
+        files.rename(data, usual)
+        write_index(1)
+        for path in before - {usual}:
+            atomic.discard(path)
+
+
+def _exists(prefix: str) -> errors.OpError:
+    message = f"The checkpoint {prefix} exists; pass overwrite=True to replace it."
+    return errors.AlreadyExistsError(None, None, message)
+
+
+def remove(prefix: str, *suffixes: str) -> None:
+    """Delete a checkpoint, its index first, and its files with these suffixes."""
+    with system.translated(prefix):
+        for path in f"{prefix}.index", *shards.data_files(prefix), *(prefix + s for s in suffixes):
+            atomic.discard(path)
+
+
 @contextlib.contextmanager
-def writing(prefix: str) -> Iterator[Callable[[Piece], None]]:
-    """A function that adds a piece. The files get their names at the end, the index last."""
-    header = _protos.BundleHeaderProto(num_shards=1, version={"producer": bundle.VERSION})
+def writing(prefix: str, overwrite: bool = True) -> Iterator[Callable[[Piece], None]]:
+    """A function that adds a piece. The checkpoint appears at the end, if the block ends well."""
     # Kept serialized: a dataset's cache has one for each element, and a message is far larger.
-    entries = {b"": bytearray(header.SerializeToString())}
+    entries: dict[bytes, bytearray] = {}
     offset = 0
 
     def add(piece: Piece) -> None:
@@ -75,7 +137,7 @@ def writing(prefix: str) -> Iterator[Callable[[Piece], None]]:
             where.write(more.slices.add())
             entries[key] += more.SerializeToString()  # `slices` is an entry's last field.
             key = where.key(key)
-        if key in entries:
+        if key in entries or not key:
             raise ValueError(f"At least two variables have the same name: {name}")
         entry = _describe(dtype, array.shape)
         if dtype is dtypes.string:
@@ -86,14 +148,14 @@ def writing(prefix: str) -> Iterator[Callable[[Piece], None]]:
         entries[key] = bytearray(entry.SerializeToString())
         offset += entry.size
 
-    with replacing(f"{prefix}.index") as index, replacing(bundle.shard_path(prefix, 0, 1)) as data:
-        yield add
-        index.write(table.encode((key, bytes(entry)) for key, entry in entries.items()))
-        index.flush()
+    with system.translated(prefix), atomic.temporary(shards.path_of(prefix, 0, 1)) as partial:
+        with atomic.creating(partial) as data:
+            yield add
+        _commit(prefix, partial, entries, overwrite)
 
 
-def write_pieces(prefix: str, pieces: Iterable[Piece]) -> None:
-    with writing(prefix) as add:
+def write_pieces(prefix: str, pieces: Iterable[Piece], overwrite: bool = True) -> None:
+    with writing(prefix, overwrite) as add:
         for piece in pieces:
             add(piece)
 
@@ -120,8 +182,7 @@ def write_checkpoint(prefix: Any, tensors: Mapping[str, Any], *, overwrite: bool
         example = SUFFIX.sub("", path) if SUFFIX.search(path) else gfile.join(path, "model.ckpt")
         raise ValueError(f"{path} is not a prefix for a checkpoint's files; try {example}.")
     if not overwrite and gfile.exists(f"{path}.index"):
-        message = f"The checkpoint {path} exists; pass overwrite=True to replace it."
-        raise errors.AlreadyExistsError(None, None, message)
-    gfile.makedirs(system.parent(path))
-    write_pieces(path, _pieces(tensors))
+        raise _exists(path)
+    system.make_parent(path)
+    write_pieces(path, _pieces(tensors), overwrite)
     return path

@@ -7,7 +7,7 @@ import re
 from typing import Any, NoReturn
 
 from tfcompat import _protos, errors
-from tfcompat._files import gfile, system
+from tfcompat._files import gfile, patterns, system
 from tfcompat._models import constants, mistakes, table
 from tfcompat._models.bundle import Checkpoint
 from tfcompat._models.checkpoint_state import STATE_FILENAME, get_checkpoint_state
@@ -21,7 +21,7 @@ def variables_prefix(model_directory: str) -> str:
     return gfile.join(model_directory, constants.VARIABLES_DIRECTORY, constants.VARIABLES_FILENAME)
 
 
-def _prefixes_in(directory: str) -> list[str]:
+def prefixes_in(directory: str) -> list[str]:
     names = gfile.listdir(directory) if gfile.isdir(directory) else []
     return [
         gfile.join(directory, name.removesuffix(".index"))
@@ -45,7 +45,7 @@ def _in_directory(directory: str) -> str:
         if gfile.exists(f"{variables_prefix(directory)}.index"):
             return variables_prefix(directory)
         cause = "It is a SavedModel without variables/variables.index."
-    elif len(prefixes := _prefixes_in(directory)) == 1:
+    elif len(prefixes := prefixes_in(directory)) == 1:
         return prefixes[0]
     elif prefixes:
         cause = f"Name one of its {len(prefixes)} checkpoints, such as {prefixes[-1]}."
@@ -67,9 +67,9 @@ def _refuse(path: str) -> NoReturn:
             )
         cause = mistakes.of_file(path) or f"{path} is not a checkpoint's .index or .data file."
         raise errors.DataLossError(None, None, f"Cannot read the checkpoint: {cause}")
-    for shard in gfile.glob(f"{stem}-?????-of-?????")[:1]:  # V1 was sharded like this.
+    for shard in gfile.glob(f"{patterns.escape(stem)}-?????-of-?????")[:1]:
         _refuse(shard)
-    others = _prefixes_in(system.parent(stem) or ".")
+    others = prefixes_in(system.parent(stem) or ".")
     hint = f" Checkpoints beside it: {', '.join(others[-5:])}." if others else ""
     raise errors.NotFoundError(
         None, None, f"Failed to find a checkpoint at {stem}: {stem}.index is missing.{hint}"

@@ -11,11 +11,11 @@ from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._api.state.variables_v1 import global_variables
-from tfcompat._files import gfile, system
+from tfcompat._files import system
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import get_default_graph
 from tfcompat._graph.session import Session
-from tfcompat._models import bundle, slots
+from tfcompat._models import bundle, bundle_writer, slots
 from tfcompat._models.bundle_writer import Piece, write_pieces
 from tfcompat._models.checkpoint_state import STATE_FILENAME, update_checkpoint_state
 from tfcompat._models.checkpoints import find_prefix
@@ -129,7 +129,7 @@ class Saver:
         if os.path.basename(prefix) == state_name:
             raise ValueError(f"'latest_filename' collides with 'save_path': {prefix}")
         pieces = self._snapshot(sess)
-        gfile.makedirs(system.parent(prefix))
+        system.make_parent(prefix)
         if pieces:
             write_pieces(prefix, pieces)
         if write_meta_graph and sess is not None:
@@ -156,10 +156,7 @@ class Saver:
         if oldest and oldest[1] > self._next_permanent:
             self._next_permanent += self._interval
         elif oldest:
-            old = oldest[0]
-            files = f"{old}.index", bundle.shard_path(old, 0, 1), f"{old}.{meta_suffix}"
-            for path in filter(gfile.exists, files):
-                gfile.remove(path)
+            bundle_writer.remove(oldest[0], f".{meta_suffix}")
 
     def restore(self, sess: Session | None, save_path: Any) -> None:
         """Give the variables their values from a checkpoint. On an error, none is changed."""

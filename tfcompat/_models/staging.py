@@ -37,8 +37,14 @@ def _move_into(stage: str, directory: str) -> None:
     names = sorted(os.listdir(stage), key=lambda name: name.startswith("saved_model.pb"))
     if mistakes.model_file(directory) or set(names).intersection(os.listdir(directory)):
         raise taken(directory)
-    for name in names:
-        gfile.rename(os.path.join(stage, name), os.path.join(directory, name))
+    try:
+        for name in names:
+            gfile.rename(os.path.join(stage, name), os.path.join(directory, name))
+    except BaseException:
+        if left := os.listdir(stage):  # Leave the directory fit for another try.
+            for name in set(names).difference(left):
+                gfile.rmtree(os.path.join(directory, name))
+        raise
 
 
 @contextlib.contextmanager
@@ -51,7 +57,14 @@ def staged(directory: str) -> Iterator[str]:
         if mistakes.model_file(directory):
             raise taken(directory)
         gfile.makedirs(directory)
-        yield directory
+        before = gfile.listdir(directory)
+        try:
+            yield directory
+        except BaseException:
+            if not mistakes.model_file(directory):
+                for name in set(gfile.listdir(directory)).difference(before):
+                    gfile.rmtree(gfile.join(directory, name))
+            raise
         return
     directory = os.path.realpath(directory)
     # One that exists may be a mount point or a working directory, which must not be replaced.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import platform
+import threading
 import time
 import warnings
 from typing import Any
@@ -40,22 +41,47 @@ def summary_iterator(path: Any) -> _Events:
 
 
 class EventFile:
-    """A new event file in `logdir`. Each event is flushed, so that a crash loses none."""
+    """A new event file in `logdir`. Each event is flushed, so that a crash loses none.
 
-    def __init__(self, logdir: Any, suffix: Any) -> None:
+    Where that would send the whole file again, it waits for `flush` or for `flush_secs`.
+    """
+
+    def __init__(self, logdir: Any, suffix: Any, flush_secs: float) -> None:
         logdir, suffix, now = system.as_path(logdir), system.as_path(suffix), int(time.time())
-        gfile.makedirs(logdir)
         unique = f"{now:010}.{platform.node()}.{os.getpid()}.{next(_file_numbers)}"
-        self._writer = TFRecordWriter(gfile.join(logdir, f"events.out.tfevents.{unique}{suffix}"))
+        system.make_parent(path := gfile.join(logdir, f"events.out.tfevents.{unique}{suffix}"))
+        self._writer, self._delay = TFRecordWriter(path), 0.0
+        self._timer: threading.Timer | None = None
+        self._lock = threading.RLock()
         source = {"writer": "tensorflow.core.util.events_writer"}
         self.add(_protos.Event(wall_time=now, file_version="brain.Event:2", source_metadata=source))
+        self._delay = flush_secs if system.system_of(path).uploads else 0
 
     def add(self, event: _protos.Event) -> None:
-        self._writer.write(event.SerializeToString())
-        self._writer.flush()
+        with self._lock:
+            self._writer.write(event.SerializeToString())
+            if self._delay <= 0 or not threading.main_thread().is_alive():
+                self._writer.flush()
+            elif self._timer is None:
+                self._timer = threading.Timer(self._delay, self.flush)
+                self._timer.daemon = True
+                self._timer.start()
+
+    def flush(self) -> None:
+        with self._lock:
+            if self._stop_timer():
+                self._writer.flush()
 
     def close(self) -> None:
-        self._writer.close()
+        with self._lock:
+            self._stop_timer()
+            self._writer.close()
+
+    def _stop_timer(self) -> bool:
+        timer, self._timer = self._timer, None
+        if timer:
+            timer.cancel()
+        return timer is not None
 
 
 def new_event(step: Any = None, **content: Any) -> _protos.Event:
@@ -80,7 +106,7 @@ def serialized_graph(graph: Any) -> bytes:
 class FileWriter:
     """TensorFlow 1's writer of Summary messages to a new event file in `logdir`.
 
-    Events are written at once, which is within any `max_queue` and `flush_secs`.
+    Events are written at once, which is within any `max_queue`; to a URL, within `flush_secs`.
     """
 
     def __init__(
@@ -96,6 +122,7 @@ class FileWriter:
         if session is not None:
             raise NotImplementedError("A FileWriter cannot share a session's file; omit `session`.")
         self._logdir, self._suffix = system.as_path(logdir), filename_suffix or ""
+        self._flush_secs = flush_secs
         self._described: set[str] = set()
         self._file: EventFile | None = None
         self.reopen()
@@ -154,7 +181,9 @@ class FileWriter:
         self.add_event(new_event(global_step, session_log=session_log))
 
     def flush(self) -> None:
-        """Do nothing, since every event has been flushed."""
+        """Make every event visible to readers."""
+        if self._file is not None:
+            self._file.flush()
 
     def close(self) -> None:
         """Close the file."""
@@ -165,4 +194,4 @@ class FileWriter:
     def reopen(self) -> None:
         """Start a new file, if the writer is closed."""
         if self._file is None:
-            self._file = EventFile(self._logdir, self._suffix)
+            self._file = EventFile(self._logdir, self._suffix, self._flush_secs)

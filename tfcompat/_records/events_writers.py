@@ -67,7 +67,9 @@ class SummaryWriter:
             raise RuntimeError("This SummaryWriter is already closed; create another.")
 
     def flush(self) -> None:
-        """Do nothing, since every summary has been flushed."""
+        """Make every summary visible to readers."""
+        if self._file is not None:
+            self._file.flush()
 
     def close(self) -> None:
         """Close the file."""
@@ -87,14 +89,16 @@ def create_file_writer(
 ) -> SummaryWriter:
     """Start a new event file in `logdir`.
 
-    Summaries are written at once, which is within any `max_queue` and `flush_millis`.
+    Summaries are written at once, which is within any `max_queue`; to a URL, within `flush_millis`.
     """
     if logdir is None:
         raise ValueError("Argument `logdir` cannot be None")
     if experimental_trackable or experimental_mesh is not None:
         raise NotImplementedError("tfcompat has no trackable or distributed summary writers.")
     writer = SummaryWriter()
-    writer._file = events.EventFile(logdir, ".v2" if filename_suffix is None else filename_suffix)
+    suffix = ".v2" if filename_suffix is None else filename_suffix
+    seconds = 120 if flush_millis is None else float(flush_millis) / 1000
+    writer._file = events.EventFile(logdir, suffix, seconds)
     return writer
 
 
@@ -104,9 +108,11 @@ def create_noop_writer() -> SummaryWriter:
 
 
 def flush(writer: SummaryWriter | None = None, name: str | None = None) -> None:
-    """Do nothing, since every summary has been flushed."""
+    """Make the summaries of a writer, or of the default one, visible to readers."""
     if writer is not None and not isinstance(writer, SummaryWriter):
         raise ValueError(f"Invalid argument to flush(): {writer!r}")
+    if writer := writer or _defaults.writer:
+        writer.flush()
 
 
 def get_step() -> Any:

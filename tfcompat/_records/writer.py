@@ -53,7 +53,6 @@ class _Output:
                 if flush_mode:
                     self._write_all(self._tail)
                     self._tail = memoryview(b"")
-                    self._file.flush()
             except OSError as error:
                 self._failure = system.translate(error, self.path)
                 raise self._failure from error
@@ -61,6 +60,9 @@ class _Output:
                 message = f"{self.path} lacks its last records: writing them was interrupted."
                 self._failure = errors.DataLossError(None, None, message)
                 raise
+        if flush_mode:  # An upload that fails leaves no gap, and may be tried again.
+            with self.lock, system.translated(self.path):
+                self._file.flush()
 
     def _write_records(self, records: list[bytes]) -> None:
         large = records.pop() if records and len(records[-1]) >= _BUFFER_BYTES else None
@@ -160,7 +162,7 @@ class TFRecordWriter:
         self._write(record)
 
     def flush(self) -> None:
-        """Hand all records to the operating system, so that a reader finds them."""
+        """Hand all records to the operating system or the server, so that a reader finds them."""
         self._intake.flush()
 
     def close(self) -> None:

@@ -14,6 +14,9 @@ from tfcompat.plugin import Array
 
 # gRPC and TensorFlow number their statuses alike.
 _ERRORS = {cls._code: cls for cls in errors._CodedError.__subclasses__()}
+_DEFAULT = "serving_default"
+_LARGEST = 2**31 - 1  # gRPC's arguments are C ints.
+_FOREVER = 1e8  # Seconds. gRPC takes a deadline that overflows for one that has passed.
 
 
 class Client:
@@ -23,7 +26,7 @@ class Client:
 
     Args:
         version, label: pin a version, by number or by label. The default is the server's newest.
-        timeout: the seconds that a call may take, or None for no deadline.
+        timeout: the seconds that a call may take, or None or infinity for no deadline.
         tls: True to trust the usual roots, or `grpc.ssl_channel_credentials(...)`.
         metadata: headers for every call, such as `{"authorization": "Bearer ..."}`.
         max_message_bytes: the largest request or response. The default is protobuf's own limit.
@@ -35,13 +38,13 @@ class Client:
         target: str,
         model: str,
         *,
-        signature_name: str = "serving_default",
+        signature_name: str = _DEFAULT,
         version: int | None = None,
         label: str | None = None,
         timeout: float | None = 30.0,
         tls: Any = False,
         metadata: Mapping[str, str | bytes] | None = None,
-        max_message_bytes: int = 2**31 - 1,
+        max_message_bytes: int = 2 << 30,
         options: Mapping[str, str | int] | Iterable[tuple[str, str | int]] = (),
     ) -> None:
         grpc = services.import_grpc()
@@ -54,10 +57,15 @@ class Client:
         self._model = _protos.ModelSpec(name=model, version_label=label)
         if version is not None:
             self._model.version.value = version
-        self._target, self._signature_name, self._timeout = target, signature_name, timeout
+        self._target, self._signature_name, self._timeout = (
+            target,
+            signature_name or _DEFAULT,
+            timeout,
+        )
         self._metadata = [(key.lower(), value) for key, value in (metadata or {}).items()]
         self._signature: Signature | None = None
-        sizes = {f"grpc.max_{way}_message_length": max_message_bytes for way in ("send", "receive")}
+        largest = min(int(max_message_bytes), _LARGEST)
+        sizes = {f"grpc.max_{way}_message_length": largest for way in ("send", "receive")}
         arguments = list({**sizes, **dict(options)}.items())
         if tls is False:
             self._channel = grpc.insecure_channel(target, arguments)
@@ -135,7 +143,7 @@ class Client:
 
     def _deadline(self, timeout: float | None) -> float | None:
         timeout = self._timeout if timeout is None else timeout
-        return None if timeout is None else time.monotonic() + timeout
+        return None if timeout is None or timeout > _FOREVER else time.monotonic() + timeout
 
     def _call(self, method: Any, request: Any, deadline: float | None) -> Any:
         timeout = None if deadline is None else deadline - time.monotonic()

@@ -187,6 +187,10 @@ def _string_content(proto: _protos.TensorProto) -> Array:
         raise ValueError(error.message) from None
 
 
+class _NotAProto(TypeError, AttributeError):
+    """TensorFlow raises AttributeError, and programs catch that to tell a tensor from a proto."""
+
+
 def make_ndarray(tensor: _protos.TensorProto) -> Array:
     """Return a TensorProto's value as a writable array of the caller's own.
 
@@ -196,7 +200,7 @@ def make_ndarray(tensor: _protos.TensorProto) -> Array:
     try:
         enum, content = tensor.dtype, tensor.tensor_content
     except AttributeError:
-        raise TypeError(
+        raise _NotAProto(
             f"make_ndarray takes a TensorProto, not {type(tensor).__name__}. For a tensor, call "
             ".numpy(); for bytes, tf.io.parse_tensor."
         ) from None

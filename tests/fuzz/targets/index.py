@@ -11,7 +11,7 @@ import numpy as np
 
 import tfcompat as tf
 from targets._compare import backends_agree, plain, rewrite
-from tfcompat._models import bundle, bundle_writer, slices, table
+from tfcompat._models import bundle, bundle_writer, shards, slices, table
 from tfcompat._protos import BundleEntryProto, BundleHeaderProto
 from tfcompat._records import framing
 from tfcompat._values import dtypes
@@ -22,7 +22,7 @@ WHOLE, BLOCK, SNAPPY_BLOCK, ENTRIES = range(4)
 CHECKSUMS = 4  # Without this bit every checksum passes, as if it had been repaired.
 _FOLDER = tempfile.TemporaryDirectory()
 _PREFIX = f"{_FOLDER.name}/model"
-_INDEX, _DATA = pathlib.Path(f"{_PREFIX}.index"), pathlib.Path(bundle.shard_path(_PREFIX, 0, 1))
+_INDEX, _DATA = pathlib.Path(f"{_PREFIX}.index"), pathlib.Path(shards.path_of(_PREFIX, 0, 1))
 _REFUSALS = (tf.errors.DataLossError, tf.errors.NotFoundError, tf.errors.UnimplementedError)
 
 
@@ -56,7 +56,8 @@ def _read(verify):
         checkpoint = _attempt(bundle.Checkpoint, _PREFIX)
         if isinstance(checkpoint, str):
             return [checkpoint]
-        checkpoint._direct &= tf.backends.current() == "c"  # So the short cut is compared too.
+        if tf.backends.current() != "c":  # So the short cut is compared too.
+            checkpoint._span = lambda entry: None
         found = [_attempt(checkpoint.get, "parts")]  # A look-up before listing is a search.
         specs = _attempt(getattr, checkpoint, "specs")
         if isinstance(specs, str):

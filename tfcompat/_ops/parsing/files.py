@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tfcompat._files import gfile, system
+from tfcompat._files import atomic, gfile, system
 from tfcompat._graph.registry import op
 from tfcompat._ops import rules
 from tfcompat.plugin import Array
@@ -18,8 +18,8 @@ def _read_file(filename: Array) -> bytes:
 @op("WriteFile", stateful=True)
 def _write_file(filename: Array, contents: Array) -> None:
     path, data = system.as_path(rules.one(filename, "filename")), rules.one(contents, "contents")
-    gfile.makedirs(system.parent(path))
-    with gfile.GFile(path, "wb") as file:
+    system.make_parent(path)
+    with atomic.rewriting(path) as file:
         file.write(data)
 
 
