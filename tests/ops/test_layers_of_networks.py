@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from tfcompat_conformance.op_cases import noise
 
 import tfcompat as tf
 from tfcompat._ops.nn import convolutions
-from tfcompat_conformance.op_cases import noise
 
 X, K = noise(2, 7, 6, 4), noise(3, 2, 4, 4)
 WINDOW = {"strides": [1, 2, 1, 1], "padding": "SAME"}
