@@ -31,7 +31,7 @@ def test_compat_v1_offers_every_module_as_the_same_object():
 
 
 @pytest.mark.parametrize(
-    "name", ["GradientTape", "compat.v1.layers", "raw_ops.MatMul", "io.nothing"]
+    "name", ["GradientTape", "compat.v1.layers", "raw_ops.ApplyAdam", "io.nothing"]
 )
 def test_a_name_that_is_lacking_says_why(name):
     with pytest.raises(AttributeError, match="outside tfcompat's scope"):

@@ -34,7 +34,7 @@ def missing(result):
     [
         (TF + "tf.io.parse_tensor(tf.matmul(a, b).numpy(), tf.float32.name)", ["matmul"]),
         (TF + "tf.data.Dataset.zip, tf.data.Dataset.nothing", ["data.Dataset.nothing"]),
-        (TF + "tf.raw_ops.ParseTensor, tf.raw_ops.MatMul, tf.newaxis", ["raw_ops.MatMul"]),
+        (TF + "tf.raw_ops.ParseTensor, tf.raw_ops.ApplyAdam, tf.newaxis", ["raw_ops.ApplyAdam"]),
         (TF + "tf.train.Example.FromString, tf.__version__.split, tf.app.flags.FLAGS.size", []),
         ("import tensorflow.compat.v1 as tf\ntf.Session, tf.layers", ["compat.v1.layers"]),
         ("import tensorflow.io\ntensorflow.nn", ["nn"]),

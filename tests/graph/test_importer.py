@@ -39,10 +39,10 @@ def load(text, **options):
 def test_an_op_that_cannot_run_has_its_dtypes_and_recorded_shapes():
     text = f"""{X} node {{ name: 'u' op: 'UniqueWithCounts' input: 'x' {FLOAT}
       attr {{ key: '_output_shapes' value {{ list {{ shape {{ dim {{ size: -1 }} }} }} }} }} }}
-      node {{ name: 's' op: 'Softmax' input: 'x' {FLOAT} }}"""
+      node {{ name: 's' op: 'Digamma' input: 'x' {FLOAT} }}"""
     values, index, scores = load(text, return_elements=["u:0", "u:1", "s:0"])
     assert (values.name, values.shape.as_list(), index.dtype) == ("import/u:0", [None], tf.int32)
-    with pytest.raises(tf.errors.UnimplementedError, match=r"Softmax.*lite.*Serving"):
+    with pytest.raises(tf.errors.UnimplementedError, match=r"Digamma.*lite.*Serving"):
         tf.Session().run(scores, {"import/x:0": [1, 2]})
 
 

@@ -11,10 +11,10 @@ from tfcompat._graph import registry, signatures
 
 # Ops that these tests do not hold for yet.
 DROP_ATTRS = """
-Assign AssignAdd AssignSub DecodeJpeg EmptyTensorList GatherNd HashTableV2 If ParseExampleV2
+Assign AssignAdd AssignSub DecodeJpeg EmptyTensorList HashTableV2 If ParseExampleV2
 ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample PartitionedCall
 PlaceholderWithDefault ReadVariableOp StatefulPartitionedCall StatelessIf StatelessWhile
-TensorListStack TopKV2 VarHandleOp Variable VariableV2 While
+TensorListStack VarHandleOp Variable VariableV2 While
 """
 LACK_CASES = """
 Assign AssignAdd AssignSub AssignVariableOp BatchNormWithGlobalNormalization

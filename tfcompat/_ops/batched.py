@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from tfcompat import errors
 from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs, Same
+from tfcompat._graph.registry import keywords
 from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
@@ -74,3 +76,41 @@ def first_varies(call: Call, first: Any, *others: Any) -> Outputs:
     """For a kernel that treats any leading axes of its first input as a batch."""
     shared = shared_by(first, others)
     return None if shared is None else call.run(first, *shared)
+
+
+def stacked(call: Call, each: Any) -> Array:
+    """An input with a row for each element, also if it is the same for all."""
+    if isinstance(each, Same):
+        return np.broadcast_to(each.array, (call.length, *each.array.shape))
+    return np.asarray(each)
+
+
+def leading(compute: Callable[..., Any] | None = None, varying: int = 1) -> Callable[..., Outputs]:
+    """A rule for when only the first `varying` inputs vary; if it is negative, all but so many.
+
+    `compute` is like the kernel, but those inputs and its outputs have a leading axis for the
+    elements. By default it is the kernel. The first element runs alone, which checks the shapes.
+    """
+
+    def rule(call: Call, *inputs: Any) -> Outputs:
+        columns, others = inputs[:varying], inputs[varying:]
+        if not all(isinstance(each, np.ndarray | Same) for each in columns):
+            return None
+        if not all(isinstance(each, Same) for each in others):
+            return None
+        rows, shared = [stacked(call, each) for each in columns], [each.array for each in others]
+        call.run(*(each[0, ...] for each in rows), *shared)
+        try:
+            if compute is None:
+                return call.run(*rows, *shared)
+            result = compute(*rows, *shared, **{key: call.attrs[key] for key in keywords(compute)})
+        except (ValueError, IndexError, errors.OpError):
+            return None  # The loop finds the element at fault, or keeps within the limits.
+        return [result] if isinstance(result, np.ndarray) else result and list(result)
+
+    return rule
+
+
+def shifted(axes: Any, rank: int) -> Array:
+    """Axes of an element, as those of a stack of rank `rank`."""
+    return np.asarray(np.asarray(axes) % max(rank - 1, 1) + 1)

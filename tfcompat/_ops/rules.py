@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from tfcompat import limits
 from tfcompat._graph.inference import small_value
 from tfcompat._values.shape import SCALAR, UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
@@ -22,10 +26,14 @@ def scalar(*inputs: Any) -> TensorShape:
 
 def broadcast(*inputs: Tensor) -> TensorShape:
     """The output has the shape that the inputs broadcast to."""
-    if not all(tensor.shape for tensor in inputs):
+    return broadcast_shapes(*(tensor.shape for tensor in inputs))
+
+
+def broadcast_shapes(*shapes: TensorShape) -> TensorShape:
+    if not all(shapes):
         return UNKNOWN
     dims = []
-    for sizes in itertools.zip_longest(*(t.shape.as_list()[::-1] for t in inputs), fillvalue=1):
+    for sizes in itertools.zip_longest(*(shape.as_list()[::-1] for shape in shapes), fillvalue=1):
         known = set(sizes) - {1, None}
         if len(known) > 1:
             raise ValueError(f"Dimensions must be equal, but are {' and '.join(map(str, known))}")
@@ -52,3 +60,45 @@ def one(array: Array, name: str) -> Any:
     if array.ndim:
         raise ValueError(f"Expected `{name}` to be a scalar, got shape: {list(array.shape)}")
     return array.item()
+
+
+def static_int(tensor: Tensor) -> int | None:
+    """The value of an integer scalar, if it is known while building the graph."""
+    known = static_ints(tensor)
+    return known[0] if known else None
+
+
+def vector(array: Array, name: str) -> list[Any]:
+    """The elements of an input that must be a vector."""
+    if array.ndim != 1:
+        raise ValueError(f"Expected `{name}` to be a vector, got shape: {list(array.shape)}")
+    items: list[Any] = array.tolist()
+    return items
+
+
+def widened(array: Array) -> Array:
+    """Floats narrower than 32 bits are computed as float32."""
+    return array.astype(np.float32) if array.itemsize < 4 and array.dtype.kind in "fV" else array
+
+
+def picked_by(array: Array, key: Sequence[Any]) -> Array:
+    """`array[key]`, as an array even if it is one element."""
+    picked: Array = array[tuple(key) if any(item is ... for item in key) else (*key, ...)]
+    return picked
+
+
+def check_indices(indices: Array, size: Any, name: str = "indices") -> None:
+    """`size` is a number, or a list with one for each column."""
+    if isinstance(size, int) and (not indices.size or 0 <= indices.min() <= indices.max() < size):
+        return
+    outside = (indices < 0) | (indices >= np.int64(size))
+    if outside.any():
+        where = np.argwhere(outside)[0].tolist()
+        raise ValueError(f"{name}{where} = {indices[tuple(where)]} is not in [0, {size})")
+
+
+def check_growth(shape: Sequence[Any], like: Array, action: str = "Filling the result") -> None:
+    """Refuse a result of `shape` that passes the limits. It is made from `like`."""
+    if min(shape, default=0) < 0:
+        raise ValueError(f"The sizes {list(map(int, shape))} must not be negative")
+    limits._check_fill(action, shape, like.nbytes, like.itemsize)

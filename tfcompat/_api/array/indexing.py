@@ -13,7 +13,7 @@ from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops.array.indexing import picked_by
+from tfcompat._ops.rules import picked_by
 from tfcompat._values import dtypes
 from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import EagerTensor, Tensor

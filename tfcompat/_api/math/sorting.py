@@ -9,7 +9,6 @@ from tfcompat._graph.apply import apply_all
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
-from tfcompat._ops.math.sorting import turned_over
 from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
 
@@ -35,6 +34,11 @@ def top_k(
     return TopKV2(*apply_all("TopKV2", input, k, sorted=sorted, index_type=index_type, name=name))
 
 
+def _turned(values: Any, floating: bool) -> Any:
+    """Numbers whose order is the opposite. Negating the lowest integer would overflow."""
+    return -values if floating else ~values
+
+
 def _in_order(values: Any, axis: Any, direction: str) -> list[Tensor]:
     """The sorted values, and where each came from."""
     if direction not in ("ASCENDING", "DESCENDING"):
@@ -51,8 +55,8 @@ def _in_order(values: Any, axis: Any, direction: str) -> list[Tensor]:
     count, floating = shapes.shape(tensor)[-1], tensor.dtype.is_floating
     if direction == "DESCENDING":
         return list(top_k(tensor, count))
-    turned, indices = top_k(turned_over(tensor, floating), count)
-    return [turned_over(turned, floating), indices]
+    turned, indices = top_k(_turned(tensor, floating), count)
+    return [_turned(turned, floating), indices]
 
 
 def sort(

@@ -52,6 +52,8 @@ def splits_from_rowids(rowids: Tensor, nrows: Tensor) -> Tensor:
     empty_rows = cast(nrows, "int64") - shapes.size(rowids, "int64")  # At the least.
     rule = f"So many empty rows would add more bytes than {limits._describe('fill_bytes')} Rows:"
     nrows = asserting(empty_rows <= limits.get().fill_bytes // 8, rule, nrows)
+    in_order = reductions.reduce_all(rowids[1:] >= rowids[:-1])
+    rowids = asserting(in_order, "value_rowids must be sorted", rowids)
     rows = shapes.expand_dims(creation.range(nrows + 1), 0)
     found = apply("LowerBound", shapes.expand_dims(rowids, 0), rows, out_type=rowids.dtype)
     return shapes.squeeze(found, 0)

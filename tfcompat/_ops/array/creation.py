@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import time
 from typing import Any
 
 import numpy as np
 
+from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.inference import small_value, value_as_shape
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rules
@@ -31,10 +33,31 @@ def _const(*, value: Any, dtype: DType) -> Array:
     return tensor_proto.make_ndarray(value).view(dtype._numpy)
 
 
-@op("Fill", shape=lambda dims, value: value_as_shape(dims))
+def _fill_batch(call: Call, dims: Any, value: Any) -> Outputs:
+    if not isinstance(dims, Same) or not isinstance(value, np.ndarray):
+        return None
+    shape = call.run(dims.array, value[0, ...])[0].shape
+    return [np.broadcast_to(value.reshape(-1, *[1] * len(shape)), (call.length, *shape))]
+
+
+@op("Fill", shape=lambda dims, value: value_as_shape(dims), batch=_fill_batch)
 def filled(dims: Array, value: Array) -> Array:
     rules.one(value, "value")
-    return np.broadcast_to(value, dims.ravel().tolist()).copy()
+    if dims.ndim > 1:
+        raise ValueError(f"`dims` must be a vector, but has shape {list(dims.shape)}")
+    result = np.empty(dims.ravel().tolist(), value.dtype)
+    result[...] = value
+    return result
+
+
+@op("Empty", shape=value_as_shape, ignores=["init"])
+def _empty(shape: Array, *, dtype: DType) -> Array:
+    return arrays.zeros(rules.vector(shape, "shape"), dtype)
+
+
+@op("OnesLike", shape=rules.same, batch=batched.elementwise)
+def _ones_like(x: Array) -> Array:
+    return np.ones(x.shape, x.dtype)
 
 
 @op("ZerosLike", shape=rules.same, batch=batched.elementwise)
@@ -59,5 +82,20 @@ def _range_shape(*inputs: Tensor) -> list[int | None]:
 
 @op("Range", shape=_range_shape)
 def _range(start: Array, limit: Array, delta: Array) -> Array:
-    steps: Array = np.arange(_range_length(start, limit, delta)).astype(start.dtype) * delta
-    return np.asarray(start + steps)
+    rules.check_growth([length := _range_length(start, limit, delta)], start, "Counting")
+    steps = np.arange(length, dtype=start.dtype if start.dtype.kind == "i" else None)
+    return np.asarray(start + steps.astype(start.dtype, copy=False) * delta)
+
+
+@op("LinSpace", shape=lambda start, stop, num: [rules.static_int(num)])
+def _linspace(start: Array, stop: Array, num: Array) -> Array:
+    if rules.one(num, "num") < 1:
+        raise ValueError(f"Requires num > 0, got {num}")
+    rules.check_growth([num.item()], start, "Counting")
+    bounds = rules.one(start, "start"), rules.one(stop, "stop")
+    return np.linspace(*bounds, num.item()).astype(start.dtype)
+
+
+@op("Timestamp", shape=rules.scalar, stateful=True)
+def _timestamp() -> Array:
+    return np.array(time.time())

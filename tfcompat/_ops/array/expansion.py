@@ -6,18 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.inference import value_as_shape
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rules
+from tfcompat._ops.array.creation import filled
 from tfcompat._values.shape import UNKNOWN
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 
-@op("BroadcastTo", shape=lambda input, shape: value_as_shape(shape))
+def _broadcast_shape(input: Tensor, shape: Tensor) -> Any:
+    wanted = value_as_shape(shape)
+    if not (input.shape and wanted):
+        return wanted
+    own = [None if size == 1 else size for size in input.shape.with_rank_at_most(len(wanted))]
+    return wanted.merge_with([None] * (len(wanted) - len(own)) + own)
+
+
+def _broadcast_batch(input: Array, shape: Array) -> Array:
+    lifted = input.reshape(len(input), *[1] * (shape.size + 1 - input.ndim), *input.shape[1:])
+    return np.broadcast_to(lifted, [len(input), *shape.tolist()])
+
+
+@op("BroadcastTo", shape=_broadcast_shape, batch=batched.leading(_broadcast_batch))
 def _broadcast_to(input: Array, shape: Array) -> Array:
-    return np.broadcast_to(input, shape.tolist())
+    return np.broadcast_to(input, rules.vector(shape, "shape"))
 
 
 def _one_hot_shape(indices: Tensor, depth: Tensor, *values: Tensor, axis: int) -> Any:
@@ -29,16 +42,30 @@ def _one_hot_shape(indices: Tensor, depth: Tensor, *values: Tensor, axis: int) -
     return dims
 
 
-def _one_hot_batch(call: Call, indices: Any, *others: Any) -> Outputs:
-    shared = batched.shared_by(indices, others)
-    return None if shared is None or call.attrs["axis"] != -1 else call.run(indices, *shared)
+def _one_hot_batch(indices: Array, depth: Array, on: Array, off: Array, *, axis: int) -> Array:
+    return _one_hot(indices, depth, on, off, axis=axis + (axis >= 0))
 
 
-@op("OneHot", shape=_one_hot_shape, batch=_one_hot_batch)
+@op("OneHot", shape=_one_hot_shape, batch=batched.leading(_one_hot_batch))
 def _one_hot(indices: Array, depth: Array, on: Array, off: Array, *, axis: int) -> Array:
-    if rules.one(depth, "depth") < 0:
-        raise ValueError(f"depth must be non-negative, got {depth}")
-    if on.ndim or off.ndim:
-        raise ValueError("on_value and off_value must be scalars")
-    hot = indices[..., None] == np.arange(depth.item())
-    return np.moveaxis(np.where(hot, on, off), -1, axis)
+    count = rules.one(depth, "depth")
+    if on.ndim or off.ndim or not -1 <= axis <= indices.ndim:
+        raise ValueError(f"Expected scalar values, and an axis from -1 to {indices.ndim}")
+    rules.check_growth([*indices.shape, count], on, "Spreading the indices")
+    flat = indices.ravel().astype(np.int64)
+    rows = np.flatnonzero((flat >= 0) & (flat < count))
+    hot = filled(np.array([len(flat), count]), off)
+    hot[rows, flat[rows]] = on
+    hot = hot.reshape(*indices.shape, count)
+    return hot if axis == -1 else np.moveaxis(hot, -1, axis)
+
+
+def _unravel_shape(indices: Tensor, dims: Tensor) -> Any:
+    return dims.shape.with_rank(1) + indices.shape.with_rank_at_most(1)
+
+
+@op("UnravelIndex", shape=_unravel_shape)
+def _unravel_index(indices: Array, dims: Array) -> Array:
+    if indices.ndim > 1:
+        raise ValueError(f"The indices must be a scalar or a vector, not of shape {indices.shape}")
+    return np.array(np.unravel_index(indices, rules.vector(dims, "dims")), indices.dtype)

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-import builtins
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.inference import partial_value
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rules
+from tfcompat._ops.rules import picked_by
+from tfcompat._values import arrays
+from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
+MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 _OPEN: Any = object()  # a bound that is not known until the graph runs
 
 
 def _key(begin: Array, end: Array, strides: Array, masks: Sequence[int]) -> list[Any]:
     """StridedSlice's arguments as Python's index."""
     key: list[Any] = []
-    rows = zip(begin.tolist(), end.tolist(), strides.tolist(), strict=True)
+    rows = zip(*(rules.vector(each, "begin") for each in (begin, end, strides)), strict=True)
     for position, row in enumerate(rows):
         start, stop, step = (_OPEN if value is None else value for value in row)
         from_start, to_end, ellipsis, new_axis, shrink = (mask >> position & 1 for mask in masks)
@@ -30,9 +35,7 @@ def _key(begin: Array, end: Array, strides: Array, masks: Sequence[int]) -> list
         elif shrink:
             key.append(start)
         else:
-            key.append(
-                builtins.slice(None if from_start else start, None if to_end else stop, step)
-            )
+            key.append(slice(None if from_start else start, None if to_end else stop, step))
     return key
 
 
@@ -47,7 +50,7 @@ def _sliced(shape: TensorShape, key: list[Any]) -> list[Any]:
             result, dims = result + dims[:spare], dims[spare:]
         elif item is None:
             result.append(1)
-        elif isinstance(item, builtins.slice):
+        elif isinstance(item, slice):
             size = dims.pop(0)
             known = size is not None and _OPEN not in (item.start, item.stop, item.step)
             result.append(len(range(size)[item]) if known else None)
@@ -72,13 +75,15 @@ def _strided_slice_shape(
     return _sliced(input.shape, _key(begin, end, strides, masks))
 
 
-def picked_by(array: Array, key: Sequence[Any]) -> Array:
-    """`array[key]`, as an array even if it is one element."""
-    picked: Array = array[tuple(key) if any(item is ... for item in key) else (*key, ...)]
-    return picked
+def _strided_batch(call: Call, input: Any, *bounds: Any) -> Outputs:
+    def compute(input: Array, begin: Array, end: Array, strides: Array) -> Array:
+        key = _key(begin, end, strides, [call.attrs[name] for name in MASKS])
+        return picked_by(input, [slice(None), *key])
+
+    return batched.leading(compute)(call, input, *bounds)
 
 
-@op("StridedSlice", shape=_strided_slice_shape, batch=batched.moved, moves_only=True)
+@op("StridedSlice", shape=_strided_slice_shape, batch=_strided_batch, moves_only=True)
 def _strided_slice(
     input: Array,
     begin: Array,
@@ -95,55 +100,103 @@ def _strided_slice(
     return picked_by(input, _key(begin, end, strides, masks))
 
 
+@op("TensorStridedSliceUpdate", shape=rules.same)
+def _strided_update(
+    input: Array,
+    begin: Array,
+    end: Array,
+    strides: Array,
+    value: Array,
+    *,
+    begin_mask: int,
+    end_mask: int,
+    ellipsis_mask: int,
+    new_axis_mask: int,
+    shrink_axis_mask: int,
+) -> Array:
+    masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    updated = input.copy()
+    picked_by(updated, _key(begin, end, strides, masks))[...] = value
+    return updated
+
+
 def _slice_shape(input: Tensor, begin: Tensor, size: Tensor) -> Any:
     starts, sizes = partial_value(begin), partial_value(size)
-    if starts is None or sizes is None:
+    if sizes is None:
         return unknown_shape(input.shape.rank)
-    pairs = zip(input.shape.with_rank(len(sizes)), starts, strict=True)
+    firsts = [None] * len(sizes) if starts is None else starts.tolist()
+    pairs = zip(input.shape.with_rank(len(sizes)), firsts, strict=True)
     rests = [None if None in (total, start) else total - start for total, start in pairs]
     return [rest if size == -1 else size for size, rest in zip(sizes, rests, strict=True)]
 
 
-@op("Slice", shape=_slice_shape, batch=batched.moved, moves_only=True)
+def _slice_batch(input: Array, begin: Array, size: Array) -> Array:
+    return _slice(input, np.append(0, begin), np.append(-1, size))
+
+
+@op("Slice", shape=_slice_shape, batch=batched.leading(_slice_batch), moves_only=True)
 def _slice(input: Array, begin: Array, size: Array) -> Array:
     key = []
+    if not begin.shape == size.shape == (input.ndim,):
+        raise ValueError(f"Expected {input.ndim} starts and sizes, got {begin} and {size}")
     for total, start, count in zip(input.shape, begin.tolist(), size.tolist(), strict=True):
         stop = total if count == -1 else start + count
         if not 0 <= start <= stop <= total:
             raise ValueError(
                 f"Cannot take {count} from index {start} of a dimension of size {total}"
             )
-        key.append(builtins.slice(start, stop))
+        key.append(slice(start, stop))
     return picked_by(input, key)
 
 
-def _check_indices(indices: Array, size: Any) -> None:
-    outside = (indices < 0) | (indices >= size)
-    if outside.any():
-        where = np.argwhere(outside)[0].tolist()
-        raise ValueError(f"indices{where} = {indices[tuple(where)]} is not in [0, {size})")
-
-
 def _gather_shape(params: Tensor, indices: Tensor, axis: Tensor, *, batch_dims: int) -> Any:
-    known = rules.static_ints(axis)
-    if not params.shape or not indices.shape or known is None:
+    if not params.shape or not indices.shape:
         return UNKNOWN
-    index = rules.axis_in(known[0], len(params.shape))
+    if (known := rules.static_int(axis)) is None:
+        return unknown_shape(len(params.shape) - 1 + len(indices.shape[batch_dims:]))
+    index = rules.axis_in(known, len(params.shape))
     return params.shape[:index] + indices.shape[batch_dims:] + params.shape[index + 1 :]
 
 
-@op("GatherV2", shape=_gather_shape, batch=batched.moved, moves_only=True)
-def _gather(params: Array, indices: Array, axis: Array, *, batch_dims: int) -> Array:
-    index = rules.axis_in(axis, params.ndim)
-    _check_indices(indices, params.shape[index])
+def _gather_batch(call: Call, params: Any, indices: Any, axis: Any) -> Outputs:
+    def compute(rows: Array, places: Array, axis: Array, *, batch_dims: int) -> Array:
+        after = batched.shifted(axis, rows.ndim)
+        if isinstance(params, Same) and not batch_dims:
+            return np.moveaxis(_gather(params.array, places, axis), after.item() - 1, 0)
+        if isinstance(indices, Same) and not batch_dims:
+            return _gather(rows, indices.array, after)
+        return _gather(rows, places, after, batch_dims=batch_dims + (batch_dims >= 0))
+
+    return batched.leading(compute, 2)(call, params, indices, axis)
+
+
+@op("GatherV2", shape=_gather_shape, batch=_gather_batch, moves_only=True)
+def _gather(params: Array, indices: Array, axis: Array, *, batch_dims: int = 0) -> Array:
+    index = rules.axis_in(rules.one(axis, "axis"), params.ndim)
+    rules.check_indices(indices, params.shape[index])
+    if not batch_dims:
+        key: Any = (*[slice(None)] * index, indices.ravel())  # `take` would first copy a view.
+        flat: Array = params.take(key[-1], index) if params.flags.c_contiguous else params[key]
+        return flat.reshape(params.shape[:index] + indices.shape + params.shape[index + 1 :])
     batch = indices.shape[:batch_dims]
-    if len(batch) > index or batch != params.shape[: len(batch)]:
+    if len(batch) > index or batch != params.shape[: len(batch)] or abs(batch_dims) > indices.ndim:
         raise ValueError(f"The first {batch_dims} dimensions must agree and come before the axis")
-    inner = indices.shape[len(batch) :]
-    out = np.empty(params.shape[:index] + inner + params.shape[index + 1 :], params.dtype)
-    for at in np.ndindex(batch):
-        out[(*at, ...)] = np.take(params[at], indices[at], index - len(batch))
-    return out
+    count, inner = math.prod(batch), indices.shape[len(batch) :]
+    rows = np.moveaxis(
+        params.reshape(count, *params.shape[len(batch) :]), index - len(batch) + 1, 1
+    )
+    picked = rows[np.arange(count)[:, None], indices.reshape(count, math.prod(inner))]
+    shape = params.shape[:index] + inner + params.shape[index + 1 :]
+    return np.moveaxis(picked, 1, index - len(batch) + 1).reshape(shape)
+
+
+@op(
+    "Gather",
+    shape=lambda params, indices: indices.shape + params.shape[1:],
+    ignores=["validate_indices"],
+)
+def _gather_rows(params: Array, indices: Array) -> Array:
+    return _gather(params, indices, np.array(0))
 
 
 def _gather_nd_shape(params: Tensor, indices: Tensor) -> Any:
@@ -151,11 +204,33 @@ def _gather_nd_shape(params: Tensor, indices: Tensor) -> Any:
     return UNKNOWN if depth is None else indices.shape[:-1] + params.shape[depth:]
 
 
-@op("GatherNd", shape=_gather_nd_shape)
-def _gather_nd(params: Array, indices: Array) -> Array:
-    _check_indices(indices, list(params.shape[: indices.shape[-1]]))
-    picked = picked_by(params, list(np.moveaxis(indices, -1, 0)))
-    return np.broadcast_to(picked, indices.shape[:-1] + params.shape[indices.shape[-1] :])
+def _gather_nd_batch(
+    params: Array, indices: Array, *, Tparams: DType, bad_indices_policy: bytes
+) -> Array:
+    rows = np.arange(len(params)).reshape(-1, *[1] * (indices.ndim - 1))
+    places = np.concatenate([np.broadcast_to(rows, (*indices.shape[:-1], 1)), indices], -1)
+    return _gather_nd(params, places, Tparams=Tparams, bad_indices_policy=bad_indices_policy)
+
+
+@op(
+    "GatherNd",
+    shape=_gather_nd_shape,
+    batch=batched.leading(_gather_nd_batch, 2),
+    only={"bad_indices_policy": [b"", b"DEFAULT", b"ERROR", b"IGNORE"]},
+)
+def _gather_nd(
+    params: Array, indices: Array, *, Tparams: DType, bad_indices_policy: bytes
+) -> Array:
+    if not params.ndim or not indices.ndim or indices.shape[-1] > params.ndim:
+        raise ValueError(f"Indices of shape {indices.shape} do not fit the shape {params.shape}")
+    sizes = params.shape[: indices.shape[-1]]
+    shape = indices.shape[:-1] + params.shape[len(sizes) :]
+    if bad_indices_policy == b"IGNORE":
+        valid, result = ((indices >= 0) & (indices < sizes)).all(-1), arrays.zeros(shape, Tparams)
+        result[valid] = picked_by(params, list(indices[valid].T))
+        return result
+    rules.check_indices(indices, list(sizes))
+    return np.broadcast_to(picked_by(params, list(np.moveaxis(indices, -1, 0))), shape)
 
 
 @op("Where", shape=lambda input: [None, input.shape.rank])
@@ -168,8 +243,16 @@ def _select(condition: Array, t: Array, e: Array) -> Array:
     return np.where(condition, t, e)
 
 
-@op("Select", shape=lambda condition, t, e: t.shape.merge_with(e.shape))
+def _choose_rows(condition: Array, t: Array, e: Array) -> Array:
+    return np.where(condition.reshape(condition.shape + (1,) * (t.ndim - condition.ndim)), t, e)
+
+
+@op(
+    "Select",
+    shape=lambda condition, t, e: t.shape.merge_with(e.shape),
+    batch=batched.leading(_choose_rows, 3),
+)
 def _select_rows(condition: Array, t: Array, e: Array) -> Array:
     if t.shape != e.shape or condition.shape not in (t.shape, t.shape[:1], ()):
         raise ValueError(f"The shapes {condition.shape}, {t.shape} and {e.shape} do not agree")
-    return np.where(condition.reshape(condition.shape + (1,) * (t.ndim - condition.ndim)), t, e)
+    return _choose_rows(condition, t, e)

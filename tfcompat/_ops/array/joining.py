@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from typing import Any
 
 import numpy as np
 
+from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.inference import partial_value
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rules
-from tfcompat._ops.array import creation
+from tfcompat._ops.array.creation import filled
+from tfcompat._values import arrays
+from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
@@ -24,7 +28,11 @@ def _pack_shape(values: list[Tensor], *, axis: int) -> Any:
     return [*shape[:axis], len(values), *shape[axis:]]
 
 
-@op("Pack", shape=_pack_shape, batch=batched.moved, moves_only=True)
+def _pack_batch(*values: Array, axis: int) -> Array:
+    return np.stack(values, axis + (axis >= 0))
+
+
+@op("Pack", shape=_pack_shape, batch=batched.leading(_pack_batch, 1 << 20), moves_only=True)
 def _pack(values: list[Array], *, axis: int) -> Array:
     return np.stack(values, axis)
 
@@ -36,7 +44,11 @@ def _unpack_shape(value: Tensor, *, num: int, axis: int) -> list[Any]:
     return [value.shape[:axis] + value.shape[axis + 1 :]] * num
 
 
-@op("Unpack", shape=_unpack_shape, batch=batched.moved)
+def _unpack_batch(value: Array, *, num: int, axis: int) -> list[Array]:
+    return _unpack(value, num=num, axis=axis + (axis >= 0))
+
+
+@op("Unpack", shape=_unpack_shape, batch=batched.leading(_unpack_batch))
 def _unpack(value: Array, *, num: int, axis: int) -> list[Array]:
     value = np.moveaxis(value, axis, 0)
     if len(value) != num:
@@ -56,9 +68,18 @@ def _concat_shape(values: list[Tensor], axis: Tensor) -> Any:
     return [*rest[:index], None if None in sizes else sum(sizes), *rest[index:]]
 
 
-@op("ConcatV2", shape=_concat_shape, batch=batched.moved, moves_only=True)
+def _concat_batch(*inputs: Array) -> Array:
+    return _concat(list(inputs[:-1]), batched.shifted(inputs[-1], inputs[0].ndim))
+
+
+@op("ConcatV2", shape=_concat_shape, batch=batched.leading(_concat_batch, -1), moves_only=True)
 def _concat(values: list[Array], axis: Array) -> Array:
     return np.concatenate(values, rules.one(axis, "axis"))
+
+
+op("Concat", shape=lambda axis, values: _concat_shape(values, axis), moves_only=True)(
+    lambda axis, values: _concat(values, axis)
+)
 
 
 def _split_sizes(total: int | None, sizes: list[Any]) -> list[Any]:
@@ -93,12 +114,17 @@ def _split_v_shape(value: Tensor, sizes: Tensor, axis: Tensor, *, num_split: int
     return _pieces_shape(value, axis, num_split, listed)
 
 
-@op("SplitV", batch=batched.moved, shape=_split_v_shape)
+def _split_batch(value: Array, sizes: Array, axis: Array, *, num_split: int) -> list[Array]:
+    return _split_v(value, sizes, batched.shifted(axis, value.ndim), num_split=num_split)
+
+
+@op("SplitV", batch=batched.leading(_split_batch), shape=_split_v_shape)
 def _split_v(value: Array, sizes: Array, axis: Array, *, num_split: int) -> list[Array]:
     if sizes.shape != (num_split,):
         raise ValueError(f"Expected {num_split} sizes, got shape {list(sizes.shape)}")
     index = rules.axis_in(axis, value.ndim)
-    return np.split(value, np.cumsum(_split_sizes(value.shape[index], sizes.tolist()))[:-1], index)
+    ends = itertools.accumulate(_split_sizes(value.shape[index], sizes.tolist()), initial=0)
+    return [value[(*[slice(None)] * index, slice(*pair))] for pair in itertools.pairwise(ends)]
 
 
 @op(
@@ -119,7 +145,7 @@ def _tile_shape(input: Tensor, multiples: Tensor) -> Any:
     return [None if size is None or count is None else size * count for size, count in pairs]
 
 
-@op("Tile", shape=_tile_shape, batch=batched.moved)
+@op("Tile", shape=_tile_shape, batch=batched.leading(lambda x, counts: np.tile(x, [1, *counts])))
 def _tile(input: Array, multiples: Array) -> Array:
     if multiples.shape != (input.ndim,):
         raise ValueError(
@@ -131,18 +157,56 @@ def _tile(input: Array, multiples: Array) -> Array:
 def _transpose_shape(x: Tensor, perm: Tensor) -> Any:
     axes = rules.static_ints(perm)
     if axes is None:
-        return unknown_shape(x.shape.rank)
+        return x.shape if x.shape.rank in (0, 1) else unknown_shape(x.shape.rank or perm.shape[0])
     return [x.shape.with_rank(len(axes))[axis] for axis in axes]
 
 
-@op("Transpose", shape=_transpose_shape, batch=batched.moved)
+def _transpose_batch(x: Array, perm: Array) -> Array:
+    return x.transpose(0, *batched.shifted(perm, x.ndim))
+
+
+@op("Transpose", shape=_transpose_shape, batch=batched.leading(_transpose_batch))
 def _transpose(x: Array, perm: Array) -> Array:
-    return x.transpose(perm.tolist())
+    return x.transpose(rules.vector(perm, "perm"))
 
 
-@op("ReverseV2", shape=rules.same, batch=batched.moved)
+op("ConjugateTranspose", shape=_transpose_shape)(lambda x, perm: _transpose(x, perm).conj())
+
+
+def _reverse_batch(tensor: Array, axis: Array) -> Array:
+    return _reverse(tensor, batched.shifted(axis, tensor.ndim))
+
+
+@op("ReverseV2", shape=rules.same, batch=batched.leading(_reverse_batch))
 def _reverse(tensor: Array, axis: Array) -> Array:
-    return np.flip(tensor, tuple(axis.ravel().tolist()))
+    return np.flip(tensor, tuple(rules.vector(axis, "axis"))) if tensor.ndim else tensor
+
+
+op("Reverse", shape=rules.same)(lambda tensor, dims: _reverse(tensor, np.flatnonzero(dims)))
+
+
+@op("ReverseSequence", shape=rules.same)
+def _reverse_sequence(input: Array, lengths: Array, *, seq_dim: int, batch_dim: int) -> Array:
+    if min(seq_dim, batch_dim) < 0:
+        raise ValueError(f"The axes must not be negative, but are {seq_dim} and {batch_dim}")
+    rows = np.moveaxis(input, (batch_dim, seq_dim), (0, 1))
+    if lengths.shape != rows.shape[:1]:
+        raise ValueError(f"Expected {len(rows)} lengths, got the shape {list(lengths.shape)}")
+    rules.check_indices(lengths, rows.shape[1] + 1, "seq_lengths")
+    steps, ends = np.arange(rows.shape[1]), lengths[:, None]
+    turned = rows[np.arange(len(rows))[:, None], np.where(steps < ends, ends - 1 - steps, steps)]
+    return np.moveaxis(turned, (0, 1), (batch_dim, seq_dim))
+
+
+def _roll_batch(input: Array, shift: Array, axis: Array) -> Array:
+    return _roll(input, shift, batched.shifted(axis, input.ndim))
+
+
+@op("Roll", shape=rules.same, batch=batched.leading(_roll_batch))
+def _roll(input: Array, shift: Array, axis: Array) -> Array:
+    if not input.ndim or shift.ndim > 1 or shift.shape != axis.shape:
+        raise ValueError(f"Cannot roll the shape {list(input.shape)} by {shift} along {axis}")
+    return np.roll(input, shift.ravel().tolist(), axis.ravel().tolist()) if axis.size else input
 
 
 def _pad_shape(input: Tensor, paddings: Tensor, *value: Tensor) -> Any:
@@ -153,18 +217,41 @@ def _pad_shape(input: Tensor, paddings: Tensor, *value: Tensor) -> Any:
     return [None if None in (size, *pair) else size + sum(pair) for size, pair in rows]
 
 
-@op("PadV2", shape=_pad_shape)
-def _pad(input: Array, paddings: Array, value: Array) -> Array:
+def _padded_sizes(input: Array, paddings: Array) -> list[int]:
     if paddings.shape != (input.ndim, 2) or (paddings < 0).any():
         raise ValueError(f"`paddings` must be {input.ndim} pairs of sizes, got {paddings.tolist()}")
-    padded = creation.filled(paddings.sum(axis=1) + input.shape, value)
+    sizes = [size + sum(pair) for size, pair in zip(input.shape, paddings.tolist(), strict=True)]
+    rules.check_growth(sizes, input, "Padding")
+    return sizes
+
+
+def _pad_batch(call: Call, *inputs: Any) -> Outputs:
+    def compute(input: Array, paddings: Array, *value: Array) -> list[Array]:
+        return call.run(input, np.concatenate([[[0, 0]], paddings]), *value)
+
+    return batched.leading(compute)(call, *inputs)
+
+
+@op("PadV2", shape=_pad_shape, batch=_pad_batch)
+def _pad(input: Array, paddings: Array, value: Array) -> Array:
+    padded = filled(np.array(_padded_sizes(input, paddings), np.int64), value)
     starts = zip(paddings[:, 0].tolist(), input.shape, strict=True)
     padded[tuple(slice(start, start + size) for start, size in starts)] = input[()]
     return padded
 
 
-@op("MirrorPad", shape=_pad_shape)
+@op("Pad", shape=_pad_shape, batch=_pad_batch)
+def _pad_with_zeros(input: Array, paddings: Array, *, T: DType) -> Array:
+    return _pad(input, paddings, arrays.zeros((), T))
+
+
+@op("MirrorPad", shape=_pad_shape, batch=_pad_batch, only={"mode": [b"REFLECT", b"SYMMETRIC"]})
 def _mirror_pad(input: Array, paddings: Array, *, mode: bytes) -> Array:
+    _padded_sizes(input, paddings)
     if (paddings.max(axis=1) > np.subtract(input.shape, mode == b"REFLECT")).any():
         raise ValueError(f"The paddings {paddings.tolist()} exceed the shape {list(input.shape)}")
-    return np.pad(input, paddings, "reflect" if mode == b"REFLECT" else "symmetric")
+    return (
+        np.pad(input, paddings, "reflect" if mode == b"REFLECT" else "symmetric")
+        if input.ndim
+        else input
+    )

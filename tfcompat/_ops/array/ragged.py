@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,6 @@ from tfcompat._graph.registry import op
 from tfcompat._values.shape import UNKNOWN, unknown_shape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
-
-
-@op("LowerBound", shape=lambda sorted_inputs, values: values.shape)
-def _lower_bound(sorted_inputs: Array, values: Array, *, out_type: Any) -> Array:
-    if (np.diff(sorted_inputs) < 0).any():
-        raise ValueError("The values to search, such as value_rowids, must be sorted")
-    rows = itertools.starmap(np.searchsorted, zip(sorted_inputs, values, strict=True))
-    return np.array(list(rows), out_type._numpy).reshape(values.shape)
 
 
 def _coordinates(nested_splits: list[Array], count: int) -> list[Array]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.inference import partial_value
+from tfcompat._graph.inference import partial_value, value_as_shape
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rules
 from tfcompat._values.dtypes import DType
@@ -21,15 +21,23 @@ from tfcompat.plugin import Array
     "Identity",
     "StopGradient",
     "Snapshot",
+    "DeepCopy",
+    "GuaranteeConst",
+    "PreventGradient",
     shape=rules.same,
     batch=batched.elementwise,
     moves_only=True,
+    ignores=["message"],
 )
 def _identity(input: Array) -> Array:
     return input
 
 
-@op("IdentityN", shape=lambda input: [tensor.shape for tensor in input])
+@op(
+    "IdentityN",
+    shape=lambda input: [tensor.shape for tensor in input],
+    batch=lambda call, *inputs: list(inputs),
+)
 def _identity_n(input: list[Array]) -> list[Array]:
     return input
 
@@ -37,6 +45,22 @@ def _identity_n(input: list[Array]) -> list[Array]:
 @op("Shape", shape=lambda input: [input.shape.rank], batch=batched.measured)
 def _shape(input: Array, *, out_type: DType) -> Array:
     return np.array(input.shape, out_type._numpy)
+
+
+@op("ShapeN", shape=lambda input: [[each.shape.rank] for each in input])
+def _shapes(input: list[Array], *, out_type: DType) -> list[Array]:
+    return [_shape(each, out_type=out_type) for each in input]
+
+
+def _broadcast_length(*shapes: Tensor) -> Any:
+    lengths = [each.shape.with_rank(1)[0] for each in shapes]
+    return [None if None in lengths else max(lengths)]
+
+
+@op("BroadcastArgs", shape=_broadcast_length)
+def _broadcast_args(s0: Array, s1: Array) -> Array:
+    shapes = TensorShape(rules.vector(s0, "s0")), TensorShape(rules.vector(s1, "s1"))
+    return np.array(rules.broadcast_shapes(*shapes).as_list(), s0.dtype)
 
 
 @op("Size", shape=rules.scalar, batch=batched.measured)
@@ -66,7 +90,11 @@ def reshaped(dims: Sequence[Any] | None, sizes: list[Any]) -> list[Any]:
 
 def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
     sizes = partial_value(shape)
-    return UNKNOWN if sizes is None else reshaped(tensor.shape._dims, sizes.ravel().tolist())
+    return (
+        value_as_shape(shape)
+        if sizes is None
+        else reshaped(tensor.shape._dims, sizes.ravel().tolist())
+    )
 
 
 @op("Reshape", shape=_reshape_shape, batch=batched.reshaped, moves_only=True)
@@ -87,7 +115,8 @@ def _expand_dims_shape(input: Tensor, dim: Tensor) -> Any:
 
 @op("ExpandDims", shape=_expand_dims_shape, batch=batched.reshaped, moves_only=True)
 def _expand_dims(input: Array, dim: Array) -> Array:
-    return np.expand_dims(input, rules.axis_in(dim, input.ndim + 1))
+    axis = rules.axis_in(dim, input.ndim + 1)
+    return input.reshape(*input.shape[:axis], 1, *input.shape[axis:])
 
 
 def _squeezed(dims: Sequence[Any], axes: list[int]) -> list[Any] | None:

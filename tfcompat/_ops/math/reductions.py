@@ -1,4 +1,4 @@
-"""Ops that sum up along axes."""
+"""Ops that sum up along axes, to a total or to running ones."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from tfcompat._graph.registry import op
-from tfcompat._ops import rules
+from tfcompat._ops import batched, rules
+from tfcompat._ops.rules import widened
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, unknown_shape
 from tfcompat._values.tensor import Tensor
@@ -25,70 +26,88 @@ def reduced_shape(input: Tensor, axis: Tensor, *, keep_dims: bool) -> Any:
 
 
 def _define(op_type: str, reduce: Callable[..., Any]) -> None:
-    @op(op_type, shape=reduced_shape)
     def compute(input: Array, axis: Array, *, keep_dims: bool) -> Array:
-        result = reduce(input, axis=tuple(axis.ravel().tolist()), keepdims=keep_dims)
+        axes = tuple(rules.axis_in(each, input.ndim) for each in axis.ravel().tolist())
+        result = reduce(widened(input), axes, keepdims=keep_dims)
         return np.asarray(result).astype(input.dtype, copy=False)
 
+    def batch(input: Array, axis: Array, *, keep_dims: bool) -> Array:
+        return compute(input, batched.shifted(axis, input.ndim), keep_dims=keep_dims)
 
-def _widened(array: Array) -> Array:
-    """Floats narrower than 32 bits are summed as float32."""
-    narrow = array.dtype.kind not in "biu" and array.itemsize < 4
-    return array.astype(np.float32) if narrow else array
+    op(op_type, shape=reduced_shape, batch=batched.leading(batch))(compute)
 
 
-def _mean(array: Array, **options: Any) -> Any:
-    total = np.sum(_widened(array), **options)
+def _mean(array: Array, axes: tuple[int, ...], keepdims: Any) -> Any:
+    total = np.add.reduce(array, axes, keepdims=keepdims)
     count = array.size // max(total.size, 1)
     if array.dtype.kind in "iu":
         return np.sign(total) * (np.abs(total) // total.dtype.type(max(count, 1)))
     return total / count
 
 
-def _extreme(reduce: Callable[..., Any], start: str, infinity: float) -> Callable[..., Any]:
-    def compute(array: Array, **options: Any) -> Any:
+def _extreme(choose: np.ufunc, start: str, infinity: float) -> Callable[..., Any]:
+    def compute(array: Array, axes: tuple[int, ...], keepdims: Any) -> Any:
+        if array.size:
+            return choose.reduce(array, axes, keepdims=keepdims)
         initial = getattr(np.iinfo(array.dtype), start) if array.dtype.kind in "iu" else infinity
-        return reduce(_widened(array), initial=initial, **options)
+        return choose.reduce(array, axes, keepdims=keepdims, initial=initial)
 
     return compute
 
 
-_define("Sum", lambda x, **options: np.sum(_widened(x), **options))
-_define("Prod", np.prod)
+def _norm(array: Array, axes: tuple[int, ...], keepdims: Any) -> Any:
+    return np.sqrt(np.add.reduce(array * array.conj(), axes, keepdims=keepdims))
+
+
+_define("Sum", np.add.reduce)
+_define("Prod", np.multiply.reduce)
 _define("Mean", _mean)
-_define("Max", _extreme(np.max, "min", -np.inf))
-_define("Min", _extreme(np.min, "max", np.inf))
-_define("All", np.all)
-_define("Any", np.any)
+_define("Max", _extreme(np.maximum, "min", -np.inf))
+_define("Min", _extreme(np.minimum, "max", np.inf))
+_define("All", np.logical_and.reduce)
+_define("Any", np.logical_or.reduce)
+_define("EuclideanNorm", _norm)
 
 
 def _arg_shape(input: Tensor, dimension: Tensor) -> Any:
+    if input.shape and rules.static_int(dimension) is None:
+        return unknown_shape(max(len(input.shape) - 1, 0))
     return reduced_shape(input, dimension, keep_dims=False)
 
 
-def _nan_as(array: Array, loser: float) -> Array:
-    """TensorFlow never chooses a NaN over a number, whereas NumPy always does."""
-    return array if array.dtype.kind in "biu" else np.where(np.isnan(array), loser, _widened(array))
+def _define_arg(op_type: str, find: Callable[..., Any], loser: float) -> None:
+    def compute(input: Array, dimension: Array, *, output_type: DType) -> Array:
+        axis = rules.axis_in(rules.one(dimension, "dimension"), input.ndim)
+        input = widened(input)
+        if input.dtype.kind == "f" and (unset := np.isnan(input)).any():
+            input = np.where(unset, loser, input)  # NumPy would choose a NaN over any number.
+        return np.asarray(find(input, axis), output_type._numpy)
+
+    def batch(input: Array, dimension: Array, *, output_type: DType) -> Array:
+        return compute(input, batched.shifted(dimension, input.ndim), output_type=output_type)
+
+    op(op_type, shape=_arg_shape, batch=batched.leading(batch))(compute)
 
 
-@op("ArgMax", shape=_arg_shape)
-def _argmax(input: Array, dimension: Array, *, output_type: DType) -> Array:
-    return np.asarray(
-        _nan_as(input, -np.inf).argmax(rules.axis_in(dimension, input.ndim)), output_type._numpy
-    )
+_define_arg("ArgMax", np.argmax, -np.inf)
+_define_arg("ArgMin", np.argmin, np.inf)
 
 
-@op("ArgMin", shape=_arg_shape)
-def _argmin(input: Array, dimension: Array, *, output_type: DType) -> Array:
-    return np.asarray(
-        _nan_as(input, np.inf).argmin(rules.axis_in(dimension, input.ndim)), output_type._numpy
-    )
+def _define_scan(op_type: str, combine: np.ufunc, start: float) -> None:
+    def compute(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
+        index, step = rules.axis_in(rules.one(axis, "axis"), x.ndim), -1 if reverse else 1
+        rows = widened(x).swapaxes(index, 0)[::step]
+        if exclusive:
+            rows = np.concatenate([np.full_like(rows[:1], start), rows[:-1]])
+        totals = combine.accumulate(rows, 0, rows.dtype)
+        return totals[::step].swapaxes(index, 0).astype(x.dtype, copy=False)
+
+    def batch(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
+        return compute(x, batched.shifted(axis, x.ndim), exclusive=exclusive, reverse=reverse)
+
+    op(op_type, shape=rules.same, batch=batched.leading(batch))(compute)
 
 
-@op("Cumsum", shape=rules.same)
-def _cumsum(x: Array, axis: Array, *, exclusive: bool, reverse: bool) -> Array:
-    index = rules.axis_in(axis, x.ndim)
-    rows = np.moveaxis(x, index, 0)[:: -1 if reverse else 1]
-    if exclusive:
-        rows = np.concatenate([np.zeros_like(rows[:1]), rows[:-1]])
-    return np.moveaxis(rows.cumsum(0, x.dtype)[:: -1 if reverse else 1], 0, index)
+_define_scan("Cumsum", np.add, 0)
+_define_scan("Cumprod", np.multiply, 1)
+_define_scan("CumulativeLogsumexp", np.logaddexp, -np.inf)
