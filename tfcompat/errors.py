@@ -51,7 +51,9 @@ class OpError(Exception):
 class _CodedError(OpError):
     _code: ClassVar[int]
 
-    def __init__(self, node_def: Any, op: Any, message: str, *args: Any) -> None:
+    def __init__(self, node_def: Any, op: Any = None, message: Any = None, *args: Any) -> None:
+        if message is None:  # How PyTorch raises a worker's error again.
+            node_def, message = None, str(node_def)
         super().__init__(node_def, op, message, self._code, *args)
 
 

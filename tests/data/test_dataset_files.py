@@ -1,7 +1,11 @@
 """CSV files, caches in files, and datasets that write records."""
 
+import contextlib
+import gc
 import gzip
+import itertools
 import os
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -110,3 +114,107 @@ def test_batched_features_come_with_their_labels():
 
 def test_an_empty_array_of_names_is_an_empty_dataset():
     assert values(tf.data.TFRecordDataset(np.array([]))) == []
+
+
+def inferred(data, **options):
+    Path("a.csv").write_bytes(data)
+    (batch,) = values(experimental.make_csv_dataset("a.csv", 9, None, **options, **ONCE))
+    return batch
+
+
+ONCE = {"num_epochs": 1, "shuffle": False}
+
+
+def test_empty_csv_rows_are_no_records():
+    assert inferred(b"\nn\n1\n\n2\n \r\n\n") == {"n": [1, 2]}
+    assert inferred(b"a,b\n1,x\n\n,\n2,\n,\n") == {"a": [1, 2], "b": [b"x", b""]}
+    assert inferred(b"a,b\n\n,\n", column_defaults=[7, "-"]) == {"a": [7], "b": [b"-"]}
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (b"12345678901234567890", [b"12345678901234567890"]),
+        (b"9007199254740993\n0.5", [b"9007199254740993", b"0.5"]),
+        (b"16777217.0\n16777216.0", [16777217, 16777216]),
+        (b"1_000\n2", [b"1_000", b"2"]),
+    ],
+)
+def test_inference_keeps_ids_apart(fields, expected):
+    assert inferred(b"id\n" + fields) == {"id": expected}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"a;b\n1,5;2\n", "a.csv, line 1: .*field_delim=';'"),
+        (b"a\tb\n", r"field_delim='\\t'"),
+        (b"sep=;\na;b\n", "line 1 .*field_delim"),
+        (b'a,b\n"x\ny",1\n\n2\n', "a.csv, line 5: Expected 2 fields"),
+        (b"a,\xe9\n1,2\n", "line 1: .*not utf-8"),
+    ],
+)
+def test_a_csv_error_names_the_line_and_the_cause(data, message):
+    with pytest.raises(ValueError, match=message):
+        inferred(data)
+
+
+def test_a_bad_csv_row_fails_alone():
+    Path("a.csv").write_bytes(b"1,2\n\n3,x\n5,6\n7,8,9\n")
+    rows = experimental.CsvDataset("a.csv", [0], exclude_cols=[0])
+    assert values(rows.ignore_errors()) == [(2,), (6,)]
+    with pytest.raises(tf.errors.InvalidArgumentError, match=r"a\.csv, line 3: .*'x'"):
+        list(rows)
+
+
+def test_text_loses_its_byte_order_mark(monkeypatch):
+    monkeypatch.setattr(files, "_PIECE_BYTES", 2)
+    Path("a.txt").write_bytes("the\r\n\ufeffcat".encode("utf-8-sig"))
+    assert values(tf.data.TextLineDataset("a.txt")) == [b"the", "\ufeffcat".encode()]
+
+
+@pytest.mark.parametrize("name", ["", "cache"])
+def test_a_pass_with_an_error_is_not_cached(name):
+    Path("a").write_text("1")
+    dataset = tf.data.TextLineDataset(["b", "a"]).cache(name).prefetch(4)
+    assert values(dataset.ignore_errors()) == [b"1"] and os.listdir() == ["a"]
+    Path("b").write_text("0")
+    assert values(dataset) == [b"0", b"1"]
+
+
+def test_a_cache_has_one_live_writer():
+    Path("c_0.lockfile").write_text("of a process that was killed")
+    dataset = Dataset.counter().batch(1).cache("c").prefetch(1)
+    next(first := iter(dataset))
+    with pytest.raises(tf.errors.AlreadyExistsError, match="concurrent"):
+        list(Dataset.range(2).cache("c"))
+    with open("c_0.lockfile") as file, pytest.raises(BlockingIOError):
+        fcntl = pytest.importorskip("fcntl")
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    del first
+    assert values(Dataset.range(2).cache("c")) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        lambda d: d.map(tf.strings.to_number).prefetch(2),
+        lambda d: d.map(lambda x: tf.numpy_function(int, [x], tf.int64)).batch(2).prefetch(2),
+    ],
+)
+def test_a_failed_pass_ends_at_once(fail):
+    ended = threading.Event()
+
+    def words():
+        try:
+            yield from itertools.repeat("x")
+        finally:
+            ended.set()
+
+    gc.disable()
+    try:
+        with contextlib.suppress(tf.errors.InvalidArgumentError):
+            list(fail(Dataset.from_generator(words, tf.string, [])))
+        assert ended.wait(5)
+    finally:
+        gc.enable()

@@ -1,5 +1,7 @@
+import itertools
 import subprocess
 import sys
+import warnings
 
 import pytest
 
@@ -10,6 +12,7 @@ DataLoader = torch.utils.data.DataLoader
 pytestmark = pytest.mark.filterwarnings("ignore:.*(fork|worker processes in total)")
 
 COUNT = 90
+Policy = tf.data.experimental.AutoShardPolicy
 
 
 @pytest.fixture(scope="module")
@@ -77,29 +80,72 @@ class SlicingFiles(Plain):
         return pipeline(my_part(tf.io.gfile.glob(self.pattern)))
 
 
-@pytest.mark.filterwarnings("ignore:A dataset that is read in")
-@pytest.mark.parametrize("wrapper", [Plain, Sharding, SlicingFiles])
-def test_a_wrapped_dataset_is_split_exactly_once(shards, wrapper):
-    loader = DataLoader(wrapper(shards), 8, num_workers=2, multiprocessing_context="fork")
-    assert sorted(numbers(loader)) == list(range(COUNT))
+class Asking(Plain):
+    def build(self):
+        options = tf.data.Options()
+        options.experimental_distribute.auto_shard_policy = Policy.DATA
+        return pipeline(self.pattern).with_options(options)
 
 
-@pytest.mark.filterwarnings("error:A dataset that is read in")
-def test_only_a_guess_warns(shards):
-    def read(wrapper):
-        return numbers(
-            DataLoader(wrapper(shards), 8, num_workers=2, multiprocessing_context="fork")
-        )
+class SlicingElements(Plain):
+    def __iter__(self):
+        info = torch.utils.data.get_worker_info()
+        shuffled = tf.data.Dataset.range(COUNT).shuffle(COUNT, seed=1).as_numpy_iterator()
+        yield from itertools.islice(shuffled, info.id, None, info.num_workers)
 
-    assert len(read(Sharding)) == COUNT
-    for wrapper, message in (Plain, "is split"), (SlicingFiles, "is not split"):
-        with pytest.raises(RuntimeWarning, match=message):
-            read(wrapper)
+
+def forked(dataset, batch_size=None):
+    return DataLoader(dataset, batch_size, num_workers=2, multiprocessing_context="fork")
+
+
+@pytest.mark.filterwarnings("ignore:Each DataLoader worker")
+@pytest.mark.parametrize("wrapper", [Asking, Sharding, SlicingFiles, SlicingElements])
+def test_a_wrapped_dataset_is_split_only_as_its_user_says(shards, wrapper):
+    assert sorted(numbers(forked(wrapper(shards), 8))) == list(range(COUNT))
+
+
+def test_a_wrapped_dataset_is_left_whole_with_a_warning(shards):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Each DataLoader worker")
+        assert sorted(numbers(forked(Plain(shards), 8))) == sorted([*range(COUNT)] * 2)
+        warnings.filterwarnings("error", "Each DataLoader worker")
+        assert len(numbers(forked(Sharding(shards), 8))) == COUNT
+        with pytest.raises(RuntimeWarning, match="reads the whole"):
+            numbers(forked(Plain(shards), 8))
+
+
+@pytest.mark.filterwarnings("ignore:One DataLoader worker")
+def test_a_generator_that_splits_itself_gives_everything():
+    dataset = tf.data.Dataset.from_generator(lambda: my_part(range(9)), tf.int64, [])
+    assert numbers(forked(dataset.prefetch(2))) == list(range(9))
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_random_ops_follow_the_loader_s_seed(seed):
+    def noise():
+        draw = tf.random.uniform
+        ones = tf.data.Dataset.from_tensors(1).repeat(4)
+        return forked(ones.map(lambda _: draw([2], 0, 2**60, tf.int64, seed)))
+
+    torch.manual_seed(0)
+    loader = noise()
+    first, second = numbers(loader), numbers(loader)
+    assert len({*first, *second}) == 16
+    torch.manual_seed(0)
+    assert numbers(noise()) == first
+
+
+def test_errors_keep_their_class_and_bfloat16_arrives():
+    with pytest.raises(tf.errors.NotFoundError, match="no-such-file"):
+        list(forked(tf.data.TFRecordDataset("no-such-file")))
+    halves = tf.data.Dataset.range(2).map(lambda x: {"x": tf.cast(x, tf.bfloat16) / 2})
+    (batch,) = DataLoader(halves, 2)
+    assert batch["x"].dtype == torch.bfloat16 and batch["x"].tolist() == [0, 0.5]
 
 
 def test_splitting_can_be_turned_off():
     options = tf.data.Options()
-    options.experimental_distribute.auto_shard_policy = tf.data.experimental.AutoShardPolicy.OFF
+    options.experimental_distribute.auto_shard_policy = Policy.OFF
     dataset = tf.data.Dataset.range(2).with_options(options)
     loader = DataLoader(dataset, num_workers=2, multiprocessing_context="fork")
     assert numbers(loader) == [0, 0, 1, 1]

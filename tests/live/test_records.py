@@ -52,7 +52,6 @@ def test_each_reads_what_the_other_wrote(backend, tmp_path, options):
     assert kind or ours.read_bytes() == theirs.read_bytes()
 
 
-@pytest.mark.filterwarnings("ignore:.*cut short")
 @pytest.mark.parametrize("kind", ["", "GZIP", "ZLIB"])
 def test_a_cut_file_ends_alike(backend, tmp_path, kind):
     def read(tf):
@@ -69,7 +68,8 @@ def test_a_cut_file_ends_alike(backend, tmp_path, kind):
     whole = path.read_bytes()
     for size in range(len(whole)):
         path.write_bytes(whole[:size])
-        assert read(tfcompat) == read(tensorflow), size
+        theirs = read(tensorflow)  # It overlooks a cut inside a header, or after a record.
+        assert read(tfcompat) in (theirs, [*theirs, "DataLossError"]), size
 
 
 def encode_feature(rng, dtype, count):

@@ -1,5 +1,6 @@
 """Writing and reading TFRecord files, sound and damaged."""
 
+import contextlib
 import gzip
 import itertools
 import os
@@ -231,10 +232,22 @@ def test_a_cut_record_is_located(path, number, lost):
     ],
     ids=["header", "gzip-trailer", "gzip-last-byte", "zlib-trailer"],
 )
-def test_a_cut_that_tensorflow_overlooks_warns(path, kind, data):
+def test_a_cut_that_tensorflow_overlooks_is_data_loss(path, kind, data):
     path.write_bytes(data)
-    with pytest.warns(RuntimeWarning, match=path.name):
-        assert read(path, kind) == [b"a"]
+    records, message = read_to_error(path, kind)
+    assert records == [b"a"] and f"{path}: truncated record" in message
+    dataset = tf.data.TFRecordDataset([path, path], kind).ignore_errors()
+    assert list(dataset.as_numpy_iterator()) == [b"a", b"a"]
+
+
+def test_a_log_may_end_inside_a_header(path):
+    whole = framed([tf.compat.v1.Event(step=step).SerializeToString() for step in (1, 2)])
+    path.write_bytes(whole[: len(whole) // 2 + 5])
+    events = tf.compat.v1.train.summary_iterator(path)
+    assert [event.step for event in events] == [1]
+    with path.open("ab") as file:
+        file.write(whole[len(whole) // 2 + 5 :])
+    assert [event.step for event in events] == [2]
 
 
 @pytest.mark.parametrize(("kind", "given"), [(a, b) for a in KINDS for b in KINDS if a != b])
@@ -301,13 +314,13 @@ def test_a_compressed_file_is_read_in_pieces(path):
     assert max(map(len, read_chunks(path, "GZIP"))) < 1000
 
 
-@pytest.mark.filterwarnings("ignore:.*cut short")
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_iterator_follows_a_writer(path, kind):
     with tf.io.TFRecordWriter(path, kind) as writer:
         records = tf.compat.v1.io.tf_record_iterator(path, kind)
         for record in RECORDS[:8]:
-            assert list(records) == []
+            with contextlib.suppress(*[tf.errors.DataLossError] * bool(kind)):  # It has no end yet.
+                assert list(records) == []
             writer.write(record)
             writer.flush()
             assert next(records) == record

@@ -1,12 +1,10 @@
-"""Reads record files to their end, and fails where the reader would only warn."""
+"""Reads record files to their end."""
 
 from __future__ import annotations
 
 import contextlib
-import warnings
 from collections.abc import Generator, Sequence
 
-from tfcompat import errors
 from tfcompat._cli._detect import Found
 from tfcompat._cli._output import progress
 from tfcompat._files import gfile
@@ -19,16 +17,7 @@ def scan(files: Sequence[Found]) -> Generator[list[bytes], None, None]:
         for file in files:
             with contextlib.closing(RecordReader(file.path, file.compression)) as reader:
                 done = 0
-                while records := _read(reader):
+                while records := reader.read():
                     yield records
                     advance((position := reader._file.tell()) - done)
                     done = position
-
-
-def _read(reader: RecordReader) -> list[bytes]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", RuntimeWarning)
-        try:
-            return reader.read()
-        except RuntimeWarning as warning:
-            raise errors.DataLossError(None, None, str(warning)) from None

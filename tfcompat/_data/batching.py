@@ -12,8 +12,8 @@ from tfcompat import errors
 from tfcompat._api.ragged.tensor import RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._data import blocks, structure
-from tfcompat._data.blocks import Block, Cursor, Stream
-from tfcompat._data.nodes import Node, Run, Share, Step, positive
+from tfcompat._data.blocks import Block, Stream
+from tfcompat._data.nodes import Run, Share, Step, positive
 from tfcompat._data.transforms import Map
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
@@ -106,7 +106,7 @@ class Batch(Step):
         return isinstance(source, Map) and (source.function.repeatable or bool(source.parallel))
 
     def stream(self, run: Run) -> Stream:
-        cursor, errors_count = Cursor(self.source.stream(run)), self._errors_count()
+        cursor, errors_count = run.read(self.source), self._errors_count()
         leaves = list(
             zip(nest.flatten(self.spec), structure.by_leaf(self.source.spec), strict=True)
         )
@@ -123,9 +123,10 @@ class Batch(Step):
             if failure is None and (not pieces or (left and self.drop_remainder)):
                 return
             try:
-                yield failure or self._batch(pieces, leaves)
+                batch = failure or self._batch(pieces, leaves)
             except errors.OpError as error:
-                yield error
+                batch = blocks.detached(error)
+            yield batch
 
     def _batch(self, pieces: list[Block], leaves: list[Any]) -> Block:
         if batch := blocks.uncut_batch(pieces):
@@ -142,12 +143,12 @@ class Batch(Step):
         return blocks.of_row(row, fresh=len(pieces) > 1 or pieces[0].fresh)
 
     def size(self) -> int:
-        size = self.source.size()
+        size = self.source.cardinality
         if size < 0:
             return size
         return size // self.length if self.drop_remainder else -(-size // self.length)
 
-    def split(self, share: Share) -> Node:
-        if share.run or self.drop_remainder or self.size() >= 0:  # Keep the number of batches.
-            share = share._replace(run=(share.run or 1) * self.length)
-        return self.split_source(share)
+    def pass_on(self, share: Share) -> Share | None:
+        if share.run or self.drop_remainder or self.cardinality >= 0:  # Keep the number of batches.
+            return share._replace(run=(share.run or 1) * self.length)
+        return share

@@ -18,6 +18,7 @@ Row: TypeAlias = Sequence[Array]
 # What a step may copy at once.
 MOST_ELEMENTS = 4096
 BLOCK_BYTES = 4 << 20
+_OURS = ("tfcompat", "numpy", "contextlib")
 
 
 class Block:
@@ -109,6 +110,33 @@ def uncut_batch(pieces: Sequence[Block]) -> Block | None:
     return UncutBlock(strings, is_batch=True)
 
 
+def detached(error: OpError) -> OpError:
+    """An error that is fit to be an item of a stream: it keeps no frame alive.
+
+    A frame that holds an error, which holds the frame, would keep a failed pass's files and threads
+    until the cycle collector runs. The user's part of the traceback goes into the message.
+    """
+    if error.__cause__ is not None and error.__cause__.__traceback__ is not None:
+        import traceback
+
+        walk = traceback.walk_tb(error.__cause__.__traceback__)
+        theirs = [at for at in walk if not at[0].f_globals.get("__name__", "").startswith(_OURS)]
+        if lines := "".join(traceback.StackSummary.extract(iter(theirs)).format()):
+            error.message += f"\nTraceback (most recent call last):\n{lines.rstrip()}"
+        error.__cause__.__traceback__ = error.__cause__.__context__ = None
+        error.__cause__.__cause__ = None
+    error.__traceback__ = error.__context__ = None
+    return error
+
+
+def to_raise(error: OpError) -> OpError:
+    """A copy of a stream's error, whose traceback the stream does not hold."""
+    twin = type(error).__new__(type(error), *error.args)
+    vars(twin).update(vars(error))
+    twin.__cause__ = error.__cause__
+    return twin
+
+
 def rows_of(stream: Stream) -> Iterator[Row | OpError]:
     for item in stream:
         if isinstance(item, Block):
@@ -121,7 +149,7 @@ def checked(stream: Stream) -> Iterator[Block]:
     """The blocks of a stream, up to its first error, which is raised."""
     for item in stream:
         if isinstance(item, OpError):
-            raise item
+            raise to_raise(item)
         yield item
 
 

@@ -1,76 +1,67 @@
-"""A cache in files. As in TensorFlow, it is a checkpoint with a tensor for each part."""
+"""The steps that keep elements in memory."""
 
 from __future__ import annotations
 
-import itertools
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from tfcompat._data import blocks, structure
+from tfcompat._data import threads
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import Run, Step
-from tfcompat._files import gfile, system
+from tfcompat._data.nodes import AUTOTUNE, Node, OneToOne, Share
+from tfcompat._data.runs import Run
 from tfcompat._graph.apply import invalid
-from tfcompat._models import bundle, bundle_writer
-from tfcompat._values import nest
-from tfcompat._values.specs import TensorSpec
-from tfcompat.errors import OpError
-
-
-def _key(element: int, part: int, parts: int) -> str:
-    return f"{element:7}_{part:{len(str(parts - 1))}}"
 
 
 @dataclass(eq=False)
-class FileCache(Step):
-    prefix: Any
-    title = "Cache"
+class Cache(OneToOne):
+    """Keeps the first pass that reaches the end without an error."""
 
-    def check(self) -> None:
-        if not all(isinstance(leaf, TensorSpec) for leaf in nest.flatten(self.spec)):
-            raise NotImplementedError(
-                "tfcompat caches only dense tensors in a file. Call cache() with no file."
-            )
+    kept: list[Block] | None = field(default=None, init=False, repr=False)
 
-    def size(self) -> int:
-        return self.source.size()
+    def _forget_epoch(self, run: Run) -> None:
+        """Workers may fill their caches in different epochs, and must still agree."""
+        run.salt = run.salt and run.salt._replace(epoch=0, turn=0)
+
+    def start(self, run: Run) -> Sequence[Node]:
+        self._forget_epoch(run)
+        return self.inputs if self.kept is None else []
 
     def stream(self, run: Run) -> Stream:
-        if not self.prefix.item():
-            yield from self.source.stream(run)
+        self._forget_epoch(run)
+        at = run.state(stored=self.kept, done=0, filling=[])
+        if at.stored is not None:
+            while at.done < len(at.stored):
+                at.done += 1
+                yield at.stored[at.done - 1]
             return
-        prefix, specs = system.as_path(self.prefix.item()), structure.part_specs(self.spec)
-        try:
-            if gfile.exists(f"{prefix}.index"):
-                yield from self._read(prefix, specs)
-            else:
-                yield from self._write(prefix, specs, run)
-        except OpError as error:
-            yield error
+        for item in run.read(self.source):
+            if not isinstance(item, Block):
+                at.filling = None
+            elif at.filling is not None:
+                at.filling.append(item := Block(item.count, item.columns))
+            yield item
+        if self.kept is None:
+            self.kept = at.filling
 
-    def _read(self, prefix: str, specs: list[TensorSpec]) -> Stream:
-        stored = bundle.Checkpoint(prefix)
-        for element in itertools.count():
-            keys = [_key(element, part, len(specs)) for part in range(len(specs))]
-            row = [array for array in map(stored.get, keys) if array is not None]
-            if not row and element * len(specs) == len(stored):
-                return
-            if len(row) < len(specs) or not all(
-                array.dtype == spec.dtype._numpy and spec.shape.is_compatible_with(array.shape)
-                for array, spec in zip(row, specs, strict=True)
-            ):
-                raise invalid(f"{prefix}.index is not a cache of {self.spec}. Delete it.")
-            yield blocks.of_row(row)
+    @property
+    def is_stored(self) -> bool:
+        return self.kept is not None
 
-    def _write(self, prefix: str, specs: list[TensorSpec], run: Run) -> Stream:
-        """The files get their names at the end, so a pass that stops early leaves none."""
-        done = 0
-        with bundle_writer.writing(prefix) as add:
-            for item in self.source.stream(run):
-                if isinstance(item, Block):
-                    for element, row in enumerate(item.rows(), done):
-                        for part, array in enumerate(row):
-                            key = _key(element, part, len(specs))
-                            add(bundle_writer.Piece(key, array, specs[part].dtype))
-                    done += item.count
-                yield item
+    def pass_on(self, share: Share) -> Share | None:
+        return None if self.is_stored else share
+
+
+@dataclass(eq=False)
+class Prefetch(OneToOne):
+    depth: int
+    drains = True
+
+    def check(self) -> None:
+        if isinstance(self.depth, int) and self.depth < AUTOTUNE:
+            raise invalid(f"`buffer_size` must be >= 0 or AUTOTUNE, not {self.depth}.")
+
+    def stream(self, run: Run) -> Stream:
+        stream: Stream = run.read(self.source)
+        if depth := 2 if self.depth == AUTOTUNE else self.depth:
+            stream = threads.ahead(stream, depth, lambda item: getattr(item, "count", 1))
+        yield from stream

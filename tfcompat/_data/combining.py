@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +11,19 @@ import numpy as np
 
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Cursor, Row, Stream
-from tfcompat._data.nodes import INFINITE, UNKNOWN, Node, Run, Separable, Share, Step, positive
+from tfcompat._data.nodes import (
+    INFINITE,
+    UNKNOWN,
+    Node,
+    OneToOne,
+    Run,
+    Separable,
+    Share,
+    Step,
+    positive,
+)
 from tfcompat._data.tracing import Function
+from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._values import arrays, nest
 from tfcompat.errors import OpError
@@ -24,7 +34,7 @@ class Zip(Node):
     sources: list[Node]
 
     def stream(self, run: Run) -> Stream:
-        cursors = [Cursor(source.stream(run)) for source in self.sources]
+        cursors = [run.read(source, slot) for slot, source in enumerate(self.sources)]
         while True:
             count = max(min(cursor.ready() for cursor in cursors), 1)
             items: list[Any] = []
@@ -38,7 +48,7 @@ class Zip(Node):
             yield failed[0] if failed else Block(count, [c for item in items for c in item.columns])
 
     def size(self) -> int:
-        sizes = [source.size() for source in self.sources]
+        sizes = [source.cardinality for source in self.sources]
         return UNKNOWN if UNKNOWN in sizes else min((s for s in sizes if s >= 0), default=INFINITE)
 
 
@@ -46,18 +56,25 @@ class Zip(Node):
 class Concatenate(Node):
     sources: list[Node]
 
+    def start(self, run: Run) -> Sequence[Node]:
+        return self.sources[:1]
+
     def stream(self, run: Run) -> Stream:
-        for source in self.sources:
-            yield from source.stream(run)
+        at = run.state(done=0)
+        while at.done < len(self.sources):
+            yield from run.read(self.sources[at.done])
+            run.readers.clear()
+            at.done += 1
 
     def size(self) -> int:
-        sizes = [source.size() for source in self.sources]
+        sizes = [source.cardinality for source in self.sources]
         return INFINITE if INFINITE in sizes else UNKNOWN if UNKNOWN in sizes else sum(sizes)
 
-    def split(self, share: Share) -> Node:
-        if share.run:
-            return super().split(share)
-        return dataclasses.replace(self, sources=[source.split(share) for source in self.sources])
+    def pass_on(self, share: Share) -> Share | None:
+        return None if share.run else share
+
+    def on_share(self, inputs: list[Node], share: Share) -> Node:
+        return Concatenate(self.spec, inputs)
 
 
 @dataclass(eq=False)
@@ -66,21 +83,34 @@ class Choose(Step):
 
     choices: list[Node]
     stop_on_empty: bool
+    title = "DirectedInterleave"
 
     def stream(self, run: Run) -> Stream:
-        cursors = [Cursor(choice.stream(run)) for choice in self.choices]
-        ended = set()
-        for row in blocks.rows_of(self.source.stream(run)):
-            if isinstance(row, OpError):
-                yield row
-            elif not 0 <= (index := row[0].item()) < len(cursors):
-                yield invalid(f"The choice {index} is not the index of one of the datasets.")
-            elif item := cursors[index].take(1):
-                yield item
+        indices, *cursors = (run.read(node, slot) for slot, node in enumerate(self.inputs))
+        at = run.state(chosen=[], ended=[False] * len(cursors))
+        while True:
+            while at.chosen:
+                index = at.chosen.pop()
+                if not 0 <= index < len(cursors):
+                    yield invalid(f"The choice {index} is not the index of one of the datasets.")
+                elif at.ended[index]:
+                    continue
+                elif item := cursors[index].take(1):
+                    yield item
+                else:
+                    at.ended[index] = True
+                    if self.stop_on_empty or all(at.ended):
+                        return
+            more = next(indices, None)
+            if more is None:
+                return
+            if isinstance(more, OpError):
+                yield more
             else:
-                ended.add(index)
-                if self.stop_on_empty or len(ended) == len(cursors):
-                    return
+                at.chosen = np.ravel(more.columns[0]).tolist()[::-1]
+
+    def size(self) -> int:
+        return INFINITE if any(each.cardinality == INFINITE for each in self.choices) else UNKNOWN
 
 
 @dataclass(eq=False)
@@ -101,28 +131,29 @@ class Interleave(Separable):
         positive(cycle_length=self.cycle, block_length=self.block)
 
     def stream(self, run: Run) -> Stream:
-        datasets = blocks.rows_of(self.source.stream(run))
-        slots: list[Cursor | None] = [None] * self.cycle
+        datasets, readers = run.read(self.source), run.readers
         block = sys.maxsize if self.cycle == 1 else self.block
-        more = True
-        while more or any(slots):
-            if len(slots) > 1 and not (more and None in slots):
-                yield from self._whole_rounds(list(filter(None, slots)))
-            for index, cursor in enumerate(slots):
-                while cursor is None and more:
-                    row = next(datasets, None)
-                    if isinstance(row, OpError):
-                        yield row
-                    elif more := row is not None:
-                        cursor = slots[index] = Cursor(row[0].item().stream(run))
-                left = block
-                while cursor and left:
-                    item = cursor.take(left)
-                    if item is None:
-                        cursor = slots[index] = None
-                    else:
-                        left -= item.count if isinstance(item, Block) else self.errors_count
-                        yield item
+        at = run.state(slot=1, left=block, more=True)  # Slot 0 is the source's.
+        while at.more or len(readers) > 1:
+            settled = len(readers) > self.cycle or not at.more
+            if self.cycle > 1 and settled and at.slot == 1 and at.left == block:
+                yield from self._whole_rounds([readers[slot] for slot in sorted(readers)[1:]])
+            while at.slot not in readers and at.more:
+                item = datasets.take(1)
+                if isinstance(item, OpError):
+                    yield item
+                elif item is None:
+                    at.more = False
+                else:
+                    run.read(batches.items(item.columns[0])[0].item(), at.slot)
+            while at.left and at.slot in readers:
+                item = readers[at.slot].take(at.left)
+                if item is None:
+                    del readers[at.slot]
+                else:
+                    at.left -= item.count if isinstance(item, Block) else self.errors_count
+                    yield item
+            at.slot, at.left = at.slot % self.cycle + 1, block
 
     def _whole_rounds(self, cursors: list[Cursor]) -> Stream:
         """As many rounds as the open datasets have elements at hand for, as one block."""
@@ -132,10 +163,15 @@ class Interleave(Separable):
             order = np.arange(joined.count).reshape(len(cursors), rounds, self.block)
             yield joined.pick(order.swapaxes(0, 1).reshape(-1))
 
-    def split(self, share: Share) -> Node:
-        if 0 <= self.source.size() < share.workers:  # Too few to go round.
-            return Node.split(self, share)
-        return super().split(share)
+    def size(self) -> int:
+        # TensorFlow takes these two kinds to be endless if their source is.
+        trusted = self.errors_count or any(type(each) is Group for each in self.source.inputs)
+        return INFINITE if trusted and self.source.cardinality == INFINITE else UNKNOWN
+
+    def pass_on(self, share: Share) -> Share | None:
+        if 0 <= self.source.cardinality < share.workers:  # Too few to go round.
+            return None
+        return super().pass_on(share)
 
 
 @dataclass(eq=False)
@@ -145,7 +181,9 @@ class Rows(Node):
     block: Block
 
     def stream(self, run: Run) -> Stream:
-        yield self.block
+        if not run.ended:
+            run.end()
+            yield self.block
 
     def size(self) -> int:
         return self.block.count
@@ -169,29 +207,31 @@ class Window(Step):
             windows = (Rows(spec, Block(part.count, part.columns[at])) for spec, at in leaves)
             return blocks.of_row(list(map(arrays.box, windows)))
 
-        pieces: list[Block] = []
-        count = start = 0  # The elements in `pieces`, and the first of the next window.
-        for item in self.source.stream(run):
+        # The elements in `pieces`, the first of the next window, and whether more may come.
+        at, source = run.state(pieces=[], count=0, start=0, more=True), run.read(self.source)
+        while True:
+            least = span if at.more or self.drop_remainder else 1
+            if at.start + least <= at.count:
+                at.pieces = [held := blocks.join(at.pieces)]
+                while at.start + least <= at.count:
+                    at.start += self.shift
+                    yield window(held, at.start - self.shift)
+            if not at.more:
+                return
+            if at.start and at.pieces:
+                at.pieces = [blocks.join(at.pieces).cut(at.start)] if at.start < at.count else []
+                at.count, at.start = max(at.count - at.start, 0), max(at.start - at.count, 0)
+            item = next(source, None)
             if isinstance(item, OpError):
                 yield item
-            elif not pieces and start >= item.count:
-                start -= item.count
+            elif item is None:
+                at.more = False
             else:
-                pieces.append(Block(item.count, item.columns))
-                count += item.count
-                if start + span <= count:
-                    held = blocks.join(pieces)
-                    while start + span <= count:
-                        yield window(held, start)
-                        start += self.shift
-                    pieces = [held.cut(start)] if start < count else []
-                    count, start = max(count - start, 0), max(start - count, 0)
-        if pieces and not self.drop_remainder:
-            held = blocks.join(pieces)
-            yield from (window(held, first) for first in range(start, count, self.shift))
+                at.pieces.append(Block(item.count, item.columns))
+                at.count += item.count
 
     def size(self) -> int:
-        size = self.source.size()
+        size = self.source.cardinality
         if size < 0:
             return size
         starts = size - (self.length - 1) * self.stride if self.drop_remainder else size
@@ -203,38 +243,48 @@ def window_spec(spec: Any) -> Any:
 
 
 @dataclass(eq=False)
-class Group(Step):
-    """Pairs of a key and a dataset of elements that have it."""
+class Keyed(OneToOne):
+    """Pairs of an element's key and the element."""
 
     key: Function
-    length: Function
+    drains = True
 
     def stream(self, run: Run) -> Stream:
-        length_of = self.length.caller(run)
-        groups: dict[int, tuple[int, list[Row]]] = {}
-        for keyed in self._keyed(run):
-            if isinstance(keyed, OpError):
-                yield keyed
-                continue
-            key, row = keyed
-            if key not in groups:
-                groups[key] = length_of(np.array(key, np.int64))[0].item(), []
-                positive(window_size=groups[key][0])
-            length, rows = groups[key]
-            rows.append([array.copy() for array in row])  # A view would keep its block alive.
-            if len(rows) == length:
-                yield self._window(key, groups.pop(key)[1])
-        for key in sorted(groups):
-            yield self._window(key, groups[key][1])
-
-    def _keyed(self, run: Run) -> Iterator[tuple[int, Row] | OpError]:
-        for outcome in self.key.outcomes(self.source.stream(run), run):
+        for outcome in self.key.outcomes(run.read(self.source), run):
             if isinstance(outcome, OpError):
                 yield outcome
             else:
-                keys = (key.item() for (key,) in outcome[1].rows())
-                yield from zip(keys, outcome[0].rows(), strict=True)
+                yield Block(outcome[0].count, [*outcome[1].columns, *outcome[0].columns])
+
+
+@dataclass(eq=False)
+class Group(Step):
+    """Pairs of a key and a dataset of elements that have it. `source` is `Keyed`."""
+
+    length: Function
+
+    def stream(self, run: Run) -> Stream:
+        length_of, source = self.length.caller(run), run.read(self.source)
+        at = run.state(lengths={}, groups={})
+        while item := source.take(1):
+            if isinstance(item, OpError):
+                yield item
+                continue
+            # A view would keep its block alive.
+            given, *row = (batches.items(column)[0].copy() for column in item.columns)
+            if (key := given.item()) not in at.groups:
+                at.lengths[key], at.groups[key] = length_of(given)[0].item(), []
+                positive(window_size=at.lengths[key])
+            at.groups[key].append(row)
+            if len(at.groups[key]) == at.lengths[key]:
+                del at.lengths[key]
+                yield self._window(key, at.groups.pop(key))
+        for key in sorted(at.groups):
+            yield self._window(key, at.groups.pop(key))
 
     def _window(self, key: int, rows: list[Row]) -> Block:
-        window = Rows(self.source.spec, blocks.of_rows(rows))
+        window = Rows(self.source.spec[1], blocks.of_rows(rows))
         return blocks.of_row([np.array(key, np.int64), arrays.box(window)])
+
+    def size(self) -> int:
+        return INFINITE if self.source.cardinality == INFINITE else UNKNOWN

@@ -11,12 +11,15 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._data import (
+    caching,
     combining,
     folding,
     iterators,
     loader,
     padding,
     recipes,
+    sampling,
+    selecting,
     shuffling,
     sources,
     structure,
@@ -30,8 +33,6 @@ from tfcompat._data.nodes import (
     UNKNOWN,
     Held,
     Node,
-    Shard,
-    Share,
     array_of,
     integer,
 )
@@ -68,8 +69,11 @@ class Dataset(CompositeTensor):
 
     def __init__(self, node: Node, *inputs: Dataset) -> None:
         self._node = node
-        self._options: list[Options] = [each for dataset in inputs for each in dataset._options]
-        self._shares: dict[Share, Node] = {}
+        given = [dataset._options for dataset in inputs if dataset._options is not None]
+        self._options: Options | None = functools.reduce(Options.merge, given) if given else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_upstream": self._node.upstream(), **vars(self)}  # So that pickle stays shallow.
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -132,6 +136,14 @@ class Dataset(CompositeTensor):
         return Dataset(sources.Range(spec, integer(start, "start"), None, integer(step, "step")))
 
     @staticmethod
+    def random(
+        seed: Any = None, rerandomize_each_iteration: bool | None = None, name: str | None = None
+    ) -> Dataset:
+        """A dataset of random int64 numbers below 2**32, without end."""
+        draws = shuffling.Seed.of(seed, bool(rerandomize_each_iteration))
+        return Dataset(shuffling.Random(_INT64, draws))
+
+    @staticmethod
     def list_files(
         file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: str | None = None
     ) -> Dataset:
@@ -158,18 +170,18 @@ class Dataset(CompositeTensor):
         rerandomize_each_iteration: bool | None = None,
     ) -> Dataset:
         """Take each element from one of `datasets`, drawn at random by `weights`."""
+        recipes.common_spec([_checked(dataset)._node for dataset in datasets])
+        if not isinstance(weights, Dataset):
+            datasets, logits = sampling.with_weight(datasets, weights)
+            if len(datasets) == 1:
+                return datasets[0]
+        draws = shuffling.Seed.of(seed, bool(rerandomize_each_iteration))
+        keys = Dataset(shuffling.Random(TensorSpec([2], dtypes.int64), draws))
         if isinstance(weights, Dataset):
-            raise NotImplementedError("tfcompat takes fixed weights; see choose_from_datasets.")
-        nodes = [_checked(dataset)._node for dataset in datasets]
-        weights = np.ones(len(nodes)) if weights is None else np.asarray(weights, np.float64)
-        if weights.shape != (len(nodes),) or not (weights >= 0).all():
-            raise ValueError(f"Expected {len(nodes)} weights, none negative, but got {weights}.")
-        draws = shuffling.Seed(_optional(seed, "seed"), bool(rerandomize_each_iteration))
-        if draws.given is None and draws.global_seed is None:
-            draws.renewed = True
-        spec = recipes.common_spec(nodes)
-        node = shuffling.Sample(spec, nodes, weights.tolist(), stop_on_empty_dataset, draws)
-        return Dataset(node, *datasets)
+            choices = Dataset.zip(weights.map(sampling.logits_of), keys).map(sampling.choice)
+        else:
+            choices = keys.map(functools.partial(sampling.choice, logits))
+        return Dataset.choose_from_datasets(datasets, choices, stop_on_empty_dataset)
 
     @staticmethod
     def choose_from_datasets(
@@ -361,24 +373,26 @@ class Dataset(CompositeTensor):
     ) -> Dataset:
         """Draw each element at random from a buffer of the next `buffer_size`."""
         renewed = reshuffle_each_iteration is None or bool(reshuffle_each_iteration)
-        draws = shuffling.Seed(_optional(seed, "seed"), renewed)
+        draws = shuffling.Seed.of(seed, renewed)
         return self._step(shuffling.Shuffle, integer(buffer_size, "buffer_size"), draws)
 
     def repeat(self, count: Any = None, name: str | None = None) -> Dataset:
         """Go through the elements `count` times, or for ever."""
-        return self._step(transforms.Repeat, _optional(count, "count", -1))
+        return self._step(selecting.Repeat, _optional(count, "count", -1))
 
     def take(self, count: Any, name: str | None = None) -> Dataset:
         """The first `count` elements; all, if it is negative."""
-        return self._step(transforms.Take, integer(count, "count"))
+        return self._step(selecting.Take, integer(count, "count"))
 
     def skip(self, count: Any, name: str | None = None) -> Dataset:
         """All but the first `count` elements; none, if it is negative."""
-        return self._step(transforms.Skip, integer(count, "count"))
+        return self._step(selecting.Skip, integer(count, "count"))
 
     def shard(self, num_shards: Any, index: Any, name: str | None = None) -> Dataset:
         """Every `num_shards`th element, from the one at `index`."""
-        return self._step(Shard, integer(num_shards, "num_shards"), integer(index, "index"))
+        return self._step(
+            selecting.Shard, integer(num_shards, "num_shards"), integer(index, "index")
+        )
 
     def enumerate(self, start: Any = 0, name: str | None = None) -> Dataset:
         """Pairs of a count and an element."""
@@ -393,33 +407,33 @@ class Dataset(CompositeTensor):
         spec = self.element_spec
         if not isinstance(spec, TensorSpec) or spec.dtype.name not in ("int32", "int64", "string"):
             raise TypeError(f"unique takes elements of one int32, int64 or string tensor: {spec}.")
-        return self._step(transforms.Unique)
+        return self._step(selecting.Unique)
 
     def ignore_errors(self, log_warning: bool = False, name: str | None = None) -> Dataset:
         """Drop the elements that fail. A damaged file is dropped from the damage to its end."""
-        return self._step(transforms.IgnoreErrors, log_warning)
+        return self._step(selecting.IgnoreErrors, log_warning)
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
         """Keep the elements in memory, or in files, from the first pass that reaches the end."""
         if isinstance(filename, Tensor) or filename:
-            from tfcompat._data.caching import FileCache
+            from tfcompat._data.file_cache import FileCache
 
             return self._step(FileCache, array_of(recipes.file_names(filename)))
-        return self._step(transforms.Cache)
+        return self._step(caching.Cache)
 
     def prefetch(self, buffer_size: Any, name: str | None = None) -> Dataset:
         """Prepare about `buffer_size` elements ahead, in a thread."""
-        return self._step(transforms.Prefetch, _optional(buffer_size, "buffer_size", AUTOTUNE))
+        return self._step(caching.Prefetch, _optional(buffer_size, "buffer_size", AUTOTUNE))
 
     def with_options(self, options: Options, name: str | None = None) -> Dataset:
         """Attach settings, which hold for the whole pipeline."""
         dataset = Dataset(self._node, self)
-        dataset._options.append(Options().merge(options))
+        dataset._options = self.options().merge(options)
         return dataset
 
     def options(self) -> Options:
         """Return a copy of the pipeline's settings."""
-        return functools.reduce(Options.merge, self._options, Options())
+        return Options().merge(self._options or Options())
 
     # Reading
 
@@ -445,10 +459,10 @@ class Dataset(CompositeTensor):
                 "tf.compat.v1.data.make_one_shot_iterator."
             )
 
-    def __iter__(self) -> iterators.Iterator:
-        if loader.is_loader(sys._getframe(1)):  # It collates NumPy values.
-            return self.as_numpy_iterator()
+    def __iter__(self) -> Any:
         self._check_readable("Iterating over a dataset")
+        if loader.is_loader(sys._getframe(1)):  # It collates NumPy values.
+            return loader.collatable(self.as_numpy_iterator())
         return iterators.Iterator(*loader.plan(self))
 
     def as_numpy_iterator(self) -> iterators.NumpyIterator:
@@ -461,7 +475,7 @@ class Dataset(CompositeTensor):
     def __len__(self) -> int:
         if self._node.captures:
             raise errors.OperatorNotAllowedInGraphError("In a graph, use dataset.cardinality().")
-        size = self._node.size()
+        size = self._node.cardinality
         if size < 0:
             raise TypeError(
                 f"The dataset's length is {'infinite' if size == INFINITE else 'unknown'}."
@@ -490,7 +504,6 @@ class Dataset(CompositeTensor):
     save = _unsupported("save", "Write the elements with tf.io.TFRecordWriter.")
     load = _unsupported("load", "Write the elements as TFRecords, and read those.")
     snapshot = _unsupported("snapshot", "Use cache(), or write TFRecords.")
-    random = _unsupported("random", "Map tf.random.uniform over Dataset.counter().")
     rejection_resample = _unsupported("rejection_resample", "Use sample_from_datasets.")
     sparse_batch = _unsupported("sparse_batch", "Map tf.sparse.from_dense, then batch.")
     fingerprint = _unsupported("fingerprint", "It is a hash of TensorFlow's own graph.")

@@ -8,9 +8,9 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcompat._data import blocks, iterators, recipes, structure, transforms
+from tfcompat._data import blocks, iterators, recipes, runs, selecting, structure
 from tfcompat._data.dataset import Dataset
-from tfcompat._data.nodes import AUTOTUNE, Node, Run, integer
+from tfcompat._data.nodes import AUTOTUNE, Node, integer
 from tfcompat._data.readers import TFRecordDataset
 from tfcompat._graph.tracing import call_python
 from tfcompat._values.tensor import Tensor
@@ -83,7 +83,7 @@ def from_list(elements: list[Any], name: str | None = None) -> Dataset:
 def assert_cardinality(expected_cardinality: Any) -> Transformation:
     """State the number of elements, for `len`. Reading another number is an error."""
     count = integer(expected_cardinality, "expected_cardinality")
-    return lambda dataset: dataset._step(transforms.Counted, count)
+    return lambda dataset: dataset._step(selecting.Counted, count)
 
 
 def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Transformation:
@@ -168,7 +168,7 @@ def _write(node: Node, path: Array, kind: Array, *captured: Array) -> blocks.Row
     from tfcompat._records import writer
 
     with writer.TFRecordWriter(path.item(), os.fsdecode(kind.item())) as file:
-        for (record,) in blocks.raising(iterators.bound(node, captured).stream(Run())):
+        for (record,) in blocks.raising(runs.read(iterators.bound(node, captured))):
             file.write(record.item())
     return []
 

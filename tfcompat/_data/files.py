@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tfcompat import errors
 from tfcompat._data import blocks
-from tfcompat._data.blocks import Stream
+from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import Node, Run
 from tfcompat._files import system
 from tfcompat._graph.apply import invalid
@@ -49,6 +50,15 @@ def pieces(path: str, compression_type: str) -> Iterator[bytes]:
             raise _data_loss(f"{path} ends in the middle of its {compression_type} stream.")
 
 
+def text_pieces(path: str, compression_type: str) -> Iterator[bytes]:
+    """The same, without a byte order mark."""
+    rest, start = pieces(path, compression_type), b""
+    while len(start) < len(codecs.BOM_UTF8) and (piece := next(rest, b"")):
+        start += piece
+    yield start.removeprefix(codecs.BOM_UTF8)
+    yield from rest
+
+
 class Records(NamedTuple):
     buffer_size: int | None
 
@@ -59,7 +69,7 @@ class Records(NamedTuple):
 
 def lines(path: str, compression_type: str) -> Iterator[list[bytes]]:
     unfinished: list[bytes] = []
-    for piece in pieces(path, compression_type):
+    for piece in text_pieces(path, compression_type):
         *whole, rest = piece.replace(b"\r", b"").split(b"\n")  # TensorFlow drops every CR.
         if whole:
             whole[0] = b"".join([*unfinished, whole[0]])
@@ -105,13 +115,27 @@ class File(Node):
 
     path: Any
     compression_type: Any
-    read: Callable[[str, str], Iterator[Uncut | list[bytes]]]
+    read: Any
+    """A function of the path and the compression type that yields runs of records."""
 
     def stream(self, run: Run) -> Stream:
+        at = run.state(done=0)
         try:
             if self.path.ndim:
                 raise invalid(f"Expected one file name, but got the shape {self.path.shape}.")
             path, kind = system.as_path(self.path.item()), os.fsdecode(self.compression_type.item())
-            yield from map(blocks.of_strings, self.read(path, kind))
+            skipped = at.done
+            for item in self.items(path, kind):
+                count = item.count if isinstance(item, Block) else 1
+                if skipped < count:
+                    at.done += count - skipped
+                    yield item.cut(skipped) if isinstance(item, Block) else item
+                skipped = max(skipped - count, 0)
+            return
         except errors.OpError as error:
-            yield error
+            failure = error
+        run.end()
+        yield blocks.detached(failure)
+
+    def items(self, path: str, compression_type: str) -> Stream:
+        return map(blocks.of_strings, self.read(path, compression_type))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._data import blocks, structure, tracing
+from tfcompat._data import blocks, runs, structure, tracing
 from tfcompat._data.blocks import Row
 from tfcompat._data.combining import Zip
 from tfcompat._data.nodes import Node, Run, array_of
@@ -50,20 +50,20 @@ def final_state(node: Node) -> Row:
     assert isinstance(node, Scan)
     run = Run()
     call = node.function.caller(run)
-    rows = blocks.raising(node.source.stream(run))
+    rows = blocks.raising(run.read(node.source))
     state: Row = node.initial
     return functools.reduce(lambda state, row: call(*state, *row), rows, state)
 
 
 def only_element(node: Node) -> Row:
-    rows = list(itertools.islice(blocks.raising(node.stream(Run())), 2))
+    rows = list(itertools.islice(blocks.raising(runs.read(node)), 2))
     if len(rows) != 1:
         raise invalid("Dataset had more than one element." if rows else "Dataset was empty.")
     return rows[0]
 
 
 def cardinality(node: Node) -> Row:
-    return [np.array(node.size(), np.int64)]
+    return [np.array(node.cardinality, np.int64)]
 
 
 def handle(node: Node) -> Row:

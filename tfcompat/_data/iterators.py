@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextvars
 import functools
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -13,10 +14,10 @@ from typing import Any
 
 from tfcompat import errors
 from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
-from tfcompat._data import blocks, loader, structure
+from tfcompat._data import blocks, runs, structure
 from tfcompat._data.blocks import Row
-from tfcompat._data.nodes import Node, Run
-from tfcompat._graph import registry
+from tfcompat._data.nodes import Node
+from tfcompat._graph import registry, workers
 from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
@@ -41,18 +42,17 @@ class Iterator:
 
     _numpy = False
 
-    def __init__(self, node: Node, run: Run) -> None:
+    def __init__(self, node: Node, context: contextvars.Context) -> None:
         self.element_spec = node.spec
         self._export = structure.exporter(node.spec, self._numpy)
-        self._stream = node.stream(run)
+        salted = context.get(workers.current)
+        self._reader: runs.Reader | None = runs.read(node, salted and salted[0])
         self._ready: PythonIterator[Any] = iter(())
         # Threads may share one tensor's iterator, but would mix up the parts of other elements.
         self._unlocked: PythonIterator[Any] = iter(())
         self._is_plain = isinstance(node.spec, TensorSpec)
         self._lock = threading.Lock()
-        self._broken = False
-        self._context = contextvars.copy_context()
-        self._context.run(loader.inside_pipeline.set, True)
+        self._context = context
 
     def __iter__(self) -> Iterator:
         return self
@@ -70,15 +70,15 @@ class Iterator:
         return element
 
     def _next_block(self) -> blocks.Block:
-        if self._broken:
+        reader, self._reader = self._reader, None  # An exception drops it, with its files.
+        if reader is None:
             message = "An exception has ended this iterator early. Make a new one."
             raise errors.FailedPreconditionError(None, None, message)
-        self._broken = True
-        item = self._context.run(next, self._stream, None)
-        self._broken = False
+        item = self._context.run(reader.take, sys.maxsize)
+        self._reader = reader
         if isinstance(item, blocks.Block):
             return item
-        raise item or StopIteration
+        raise blocks.to_raise(item) if item else StopIteration
 
     def next(self) -> Any:
         return next(self)
@@ -160,7 +160,7 @@ def _handle(*, cell: Cell) -> Cell:
 
 
 def _start(node: Node, handle: Array, *captured: Array) -> Row:
-    handle.item().value = blocks.rows_of(bound(node, captured).stream(Run()))
+    handle.item().value = blocks.rows_of(runs.read(bound(node, captured)))
     return []
 
 
@@ -179,7 +179,7 @@ def _advance(one_shot: Node | None, handle: Array, *captured: Array) -> Row:
         raise errors.FailedPreconditionError(None, None, message)
     row: Row | errors.OpError = next(cell.value, None) or _end_of_sequence()
     if isinstance(row, errors.OpError):
-        raise row
+        raise blocks.to_raise(row)
     return row
 
 

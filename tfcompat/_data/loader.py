@@ -5,26 +5,46 @@ PyTorch is never imported here: it is looked up in `sys.modules`.
 
 from __future__ import annotations
 
+import collections
 import contextlib
+import contextvars
+import copy
 import functools
-import os
 import sys
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
-from contextvars import ContextVar
-from types import CodeType, FrameType, FunctionType, MethodType
+import weakref
+from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
-from tfcompat._data.nodes import Node, Run, Shard, Share
+import numpy as np
+
+from tfcompat._data import runs, sources, splitting
+from tfcompat._data.nodes import Node, Share
 from tfcompat._data.options import AutoShardPolicy
-from tfcompat._data.sources import Generated
+from tfcompat._data.selecting import Shard
+from tfcompat._graph import workers
+from tfcompat._values import nest
 
-inside_pipeline: ContextVar[bool] = ContextVar("tfcompat_inside_pipeline", default=False)
-"""Whether the code that runs was called by a dataset, whose elements are shared out already."""
-
-_passes: dict[int, int] = {}
-_CODE_HOLDERS = (FunctionType, MethodType, functools.partial, staticmethod, classmethod, property)
 _SETTING = "options.experimental_distribute.auto_shard_policy"
+_ALONE = (
+    "One DataLoader worker reads this dataset, or a part of it, alone: the workers could not agree "
+    "on the elements of a generator, of a file cache that is not written yet, or of a random or "
+    "Python function that comes before a step such as `skip`."
+)
+_WHOLE = (
+    "Each DataLoader worker reads the whole of a dataset that your own code iterates. To split it, "
+    f"use .shard(info.num_workers, info.id), or set {_SETTING} to DATA. OFF silences this warning."
+)
+
+# Persistent workers keep these from epoch to epoch, and the shares their caches.
+_shares: weakref.WeakKeyDictionary[Any, Node] = weakref.WeakKeyDictionary()
+_epochs: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
+_turns: collections.Counter[int] = collections.Counter()
+_warned: set[str] = set()
+_disguising = threading.Lock()
+_undisguised: list[Any] = []
 
 
 def register(cls: type) -> None:
@@ -38,105 +58,81 @@ def is_loader(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith("torch.utils.data.")
 
 
-def _is_library(function: FunctionType) -> bool:
-    return str(function.__module__).partition(".")[0] in ("torch", "tfcompat", "numpy")
+def _as_torch(leaf: Any) -> Any:
+    """PyTorch has bfloat16 and the 8-bit floats, but does not take them from NumPy."""
+    dtype = getattr(leaf, "dtype", None)
+    if not isinstance(dtype, np.dtype) or not dtype.name.startswith(("bfloat", "float8")):
+        return leaf
+    torch = sys.modules["torch"]
+    bits = torch.from_numpy(np.asarray(leaf).view(f"i{dtype.itemsize}"))
+    return bits.view(getattr(torch, dtype.name))
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names + code.co_freevars
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def collatable(elements: Any) -> Any:
+    """An iterator of NumPy values, as one of values that a DataLoader can collate."""
+    names = (leaf.dtype.name for leaf in nest.flatten(elements.element_spec))
+    if not any(name.startswith(("bfloat", "float8")) for name in names):
+        return elements
+    return map(functools.partial(nest.map_structure, _as_torch), elements)
 
 
-def _asks_for_worker(roots: Iterable[Any]) -> bool:
-    """Whether these functions or objects, or the functions that they name, use get_worker_info."""
-    pending, seen = list(roots), {}
-    while pending:
-        item = pending.pop()
-        if id(item) in seen:
-            continue
-        seen[id(item)] = item
-        if not isinstance(item, FunctionType):
-            inner = ("__func__", "func", "fget")  # of methods, partials and properties
-            pending += [getattr(item, name) for name in inner if hasattr(type(item), name)]
-            pending += [
-                v for v in getattr(item, "__dict__", {}).values() if isinstance(v, _CODE_HOLDERS)
-            ]
-            classes = type(item).__mro__[:-1]
-            pending += [
-                v for c in classes for v in vars(c).values() if isinstance(v, _CODE_HOLDERS)
-            ]
-        elif item.__name__ == "get_worker_info":
-            return True
-        elif not _is_library(item):
-            names = set(_names(item.__code__))
-            if "get_worker_info" in names:
-                return True
-            used = [item.__globals__.get(name) for name in names]
-            used += [vars(m).get(name) for m in used if isinstance(m, type(sys)) for name in names]
-            with contextlib.suppress(ValueError):  # A cell may be empty.
-                used += [cell.cell_contents for cell in item.__closure__ or ()]
-            pending += [each for each in used if isinstance(each, FunctionType)]
-    return False
+@contextlib.contextmanager
+def _as_only_worker() -> Iterator[None]:
+    """A generator that runs in one worker, and asks for its part, must be told that it has all."""
+    module: Any = sys.modules["torch.utils.data._utils.worker"]
+    with _disguising:
+        _undisguised.append(_undisguised[0] if _undisguised else module._worker_info)
+        module._worker_info = alone = copy.copy(_undisguised[0])
+        for name, value in ("id", 0), ("num_workers", 1):
+            object.__setattr__(alone, name, value)
+    try:
+        yield
+    finally:
+        with _disguising:
+            real = _undisguised.pop()
+            module._worker_info = module._worker_info if _undisguised else real
 
 
-def _callers() -> list[Any]:
-    """The objects whose methods led here in this worker, and its `worker_init_fn`."""
-    found: list[Any] = []
-    frame: FrameType | None = sys._getframe()
-    while frame is not None:
-        if is_loader(frame) and frame.f_code.co_name == "_worker_loop":
-            return [*found, frame.f_locals.get("init_fn")]
-        found.append(frame.f_locals.get("self"))
-        frame = frame.f_back
-    return found
+def _is_handed(dataset: Any, handed: Any) -> bool:
+    if type(handed) is sys.modules["torch.utils.data"].ChainDataset:
+        return any(_is_handed(dataset, each) for each in handed.datasets)
+    return handed is dataset
 
 
-def _should_split(dataset: Any, node: Node, worker: Any) -> bool:
-    steps = node.upstream()
-    shards = [step for step in steps if isinstance(step, Shard) and step.process == os.getpid()]
-    sharded = any(shard.count % worker.num_workers == 0 for shard in shards)
-    generators = [step.generator for step in steps if isinstance(step, Generated)]
-    aware = _asks_for_worker([worker.dataset, *generators, *_callers()])
-    if sharded and aware:
-        return False
-    if worker.dataset is dataset and not _asks_for_worker(generators):
-        return True
-    if sharded:
-        what = "is not split again, as it has a shard() for this number of workers"
-    elif aware:
-        what = "is not split, as your code calls get_worker_info; it must give each its own part"
-    else:
-        what = "is split, as nothing shows that your code gives each its own part"
-    if not worker.id:
-        warnings.warn(
-            f"A dataset that is read in {worker.num_workers} DataLoader workers {what}. To say "
-            f"what you want, use .shard(info.num_workers, info.id), or set {_SETTING} to "
-            "DATA or OFF.",
-            RuntimeWarning,
-            stacklevel=4,
-        )
-    return not (sharded or aware)
+def _warn(worker: Any, message: str) -> None:
+    if not worker.id and message not in _warned:
+        _warned.add(message)
+        warnings.warn(message, RuntimeWarning, stacklevel=4)
 
 
-def plan(dataset: Any) -> tuple[Node, Run]:
-    """What to read in this process for one pass over a dataset."""
+def plan(dataset: Any) -> tuple[Node, contextvars.Context]:
+    """What to read in this process for one pass over a dataset, and the context to read it in."""
     node: Node = dataset._node
-    torch = sys.modules.get("torch.utils.data")
-    worker = getattr(torch, "get_worker_info", lambda: None)()
-    if torch is None or worker is None or not isinstance(worker.dataset, torch.IterableDataset):
-        return node, Run()
-    base_seed = worker.seed - worker.id
-    if inside_pipeline.get():
-        return node, Run((base_seed, _passes.get(base_seed, 0)))
-    _passes[base_seed] = _passes.get(base_seed, -1) + 1
+    worker = workers.info()
+    if worker is None:
+        return node, contextvars.copy_context()
+    steps = node.upstream()
     policy = dataset.options().experimental_distribute.auto_shard_policy
-    if worker.num_workers > 1 and policy != AutoShardPolicy.OFF:
-        stated = policy in (AutoShardPolicy.DATA, AutoShardPolicy.FILE)
-        if stated or _should_split(dataset, node, worker):
-            share = Share(worker.num_workers, worker.id)
-            if share not in dataset._shares:  # Kept, with its caches, by a persistent worker.
-                dataset._shares[share] = node.split(share)
-            node = dataset._shares[share]
-    return node, Run((base_seed, _passes[base_seed]))
+    iterable = isinstance(worker.dataset, sys.modules["torch.utils.data"].IterableDataset)
+    # What a pipeline's own generator or function reads is part of a share already.
+    divisible = iterable and worker.num_workers > 1 and workers.current.get() is None
+    split = divisible and (
+        policy in (AutoShardPolicy.DATA, AutoShardPolicy.FILE)
+        or (policy != AutoShardPolicy.OFF and _is_handed(dataset, worker.dataset))
+    )
+    base = worker.seed - worker.id
+    place = workers.mixed(base, *(step.title for step in steps))
+    _epochs[dataset] = _epochs.get(dataset, -1) + 1
+    _turns[place] += 1
+    salt = workers.Salt(base, _epochs[dataset], _turns[place], worker.id + 1, place, not split)
+    context = runs.salted_context(salt)
+    if split:
+        context.run(sources.surroundings.set, _as_only_worker)
+        if dataset not in _shares:
+            _shares[dataset], alone = splitting.split(node, Share(worker.num_workers, worker.id))
+            if alone:
+                _warn(worker, _ALONE)
+        return _shares[dataset], context
+    if divisible and policy != AutoShardPolicy.OFF and not any(type(s) is Shard for s in steps):
+        _warn(worker, _WHOLE)
+    return node, context

@@ -5,19 +5,18 @@ from __future__ import annotations
 import dataclasses
 import functools
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfcompat import errors
 from tfcompat._data.blocks import Stream
+from tfcompat._data.runs import Run as Run
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import static_value
-from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._graph.registry import Cell
+from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 from tfcompat.plugin import Array
 
@@ -31,32 +30,27 @@ def cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
-class Run:
-    """What the nodes share during one pass over a dataset.
-
-    `common_seed` is set in a DataLoader's workers, which must all shuffle alike.
-    """
-
-    def __init__(self, common_seed: tuple[int, int] | None = None) -> None:
-        self.common_seed = common_seed
-        self.cells: dict[Operation, Cell] = {}
-        self.memo: dict[Any, Any] = {}
-
-
 class Share(NamedTuple):
-    """One worker's part of the elements. With `run`, each gets so many consecutive ones in turn."""
+    """One worker's part of the elements."""
 
     workers: int
     worker: int
     run: int | None = None
+    """If given, the part must be as large as if each worker took so many elements in turn."""
+    exact: bool = False
+    """Whether it must be those very elements."""
 
 
 class Deferred:
-    """An argument that depends on symbolic tensors, and has a value only when their graph runs."""
+    """An argument that has a value only when a graph runs, if it is a template."""
 
     @property
     def captures(self) -> list[SymbolicTensor]:
         raise NotImplementedError
+
+    @property
+    def is_template(self) -> bool:
+        return bool(self.captures)
 
     def bind(self, values: dict[int, Array]) -> Any:
         """What it is, given the array of each captured tensor by its `id`."""
@@ -75,11 +69,13 @@ def captures_of(arguments: Iterable[Any]) -> list[SymbolicTensor]:
     return list({id(tensor): tensor for tensor in found}.values())
 
 
-def _bind(argument: Any, values: dict[int, Array]) -> Any:
+def _bind(argument: Any, values: dict[int, Array], bound: dict[Node, Node]) -> Any:
+    if isinstance(argument, Node):
+        return bound.get(argument, argument)
     if isinstance(argument, Deferred):
         return argument.bind(values)
     if isinstance(argument, list):
-        return [_bind(item, values) for item in argument]
+        return [_bind(item, values, bound) for item in argument]
     return values[id(argument)] if isinstance(argument, SymbolicTensor) else argument
 
 
@@ -131,16 +127,27 @@ def _argument_names(cls: Any) -> list[str]:
 
 @dataclass(eq=False)
 class Node(Deferred):
-    """A source or a transformation. `spec` is the nest of the specs of its elements."""
+    """A source or a transformation. `spec` is the nest of the specs of its elements.
+
+    Nothing here recurses through the inputs, of which there may be thousands in a row.
+    """
 
     spec: Any
-    _captures: list[SymbolicTensor] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self._captures = captures_of(self._arguments().values())
+        values = self.arguments().values()
+        flat = [each for value in values for each in (value if type(value) is list else [value])]
+        self.parts = [each for each in flat if isinstance(each, Deferred)]
+        """Its inputs, functions and seeds."""
+        self.inputs = [each for each in self.parts if isinstance(each, Node)]
+        self._captures = captures_of(flat)
+        self._is_template = bool(self._captures) or any(each.is_template for each in self.parts)
+        self.draws: bool = any(getattr(each, "draws", False) for each in self.parts)
+        """Whether it, or a node that it reads from, has a seed."""
         self.check()
+        self.cardinality = UNKNOWN if self._captures else self.size()
 
-    def _arguments(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         cls: Any = type(self)
         return {name: getattr(self, name) for name in _argument_names(cls)}
 
@@ -148,21 +155,35 @@ class Node(Deferred):
     def captures(self) -> list[SymbolicTensor]:
         return self._captures
 
+    @property
+    def is_template(self) -> bool:
+        return self._is_template
+
     def bind(self, values: dict[int, Array]) -> Node:
-        if not self._captures:
-            return self
-        bound = {name: _bind(value, values) for name, value in self._arguments().items()}
+        bound: dict[Node, Node] = {}
+        for node in self._templates:
+            bound[node] = node.bind_alone(values, bound)
+        return bound.get(self, self)
+
+    @functools.cached_property
+    def _templates(self) -> list[Node]:
+        return [node for node in self.upstream() if node.is_template]
+
+    def bind_alone(self, values: dict[int, Array], inputs: dict[Node, Node]) -> Node:
+        bound = {name: _bind(value, values, inputs) for name, value in self.arguments().items()}
         return type(self)(self.spec, **bound)
 
     def upstream(self) -> list[Node]:
-        """This node, and all that it reads from."""
-        found, pending = [], [self]
+        """All the nodes that this reads from, and itself, each after its inputs."""
+        found: dict[Node, None] = {}
+        pending = [(self, False)]
         while pending:
-            found.append(pending.pop())
-            for value in found[-1]._arguments().values():
-                values = value if isinstance(value, list) else [value]
-                pending += [each for each in values if isinstance(each, Node)]
-        return found
+            node, ready = pending.pop()
+            if ready:
+                found[node] = None
+            elif node not in found:
+                pending += [(node, True), *((each, False) for each in reversed(node.inputs))]
+        return list(found)
 
     @property
     def title(self) -> str:
@@ -172,16 +193,40 @@ class Node(Deferred):
     def check(self) -> None:
         """Raise if an argument is wrong. It is called again when deferred ones have values."""
 
+    def start(self, run: Run) -> Sequence[Node]:
+        """Draw this pass's seeds. Return the inputs that TensorFlow starts at the same time."""
+        return self.inputs
+
     def stream(self, run: Run) -> Stream:
+        """A generator, so that nothing is opened before it is needed."""
         raise NotImplementedError
 
+    @property
+    def drains(self) -> bool:
+        """Whether the stream has nothing to remember, once it has given all that it has read."""
+        return False
+
     def size(self) -> int:
-        """The number of elements, INFINITE or UNKNOWN."""
+        """The number of elements, INFINITE or UNKNOWN. It is kept as `cardinality`."""
         return UNKNOWN
 
-    def split(self, share: Share) -> Node:
-        """A share of the elements, taken as early as it can be, so that no work is done twice."""
-        return Shard(self.spec, self, share.workers, share.worker, share.run or 1)
+    def pass_on(self, share: Share) -> Share | None:
+        """The share of its inputs that gives this share of its elements, if there is one."""
+        return None
+
+    def on_share(self, inputs: list[Node], share: Share) -> Node:
+        """The same step, on the shares of its inputs that `pass_on` asked for."""
+        raise NotImplementedError
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether every process gets the same elements from the same inputs, functions aside."""
+        return True
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether its elements are fixed, whatever its inputs would give."""
+        return False
 
 
 @dataclass(eq=False)
@@ -190,8 +235,8 @@ class Step(Node):
 
     source: Node
 
-    def split_source(self, share: Share) -> Node:
-        return dataclasses.replace(self, source=self.source.split(share))
+    def on_share(self, inputs: list[Node], share: Share) -> Node:
+        return dataclasses.replace(self, source=inputs[0])
 
 
 @dataclass(eq=False)
@@ -199,55 +244,18 @@ class OneToOne(Step):
     """A step that gives an element for each that it reads."""
 
     def size(self) -> int:
-        return self.source.size()
+        return self.source.cardinality
 
-    def split(self, share: Share) -> Node:
-        return self.split_source(share)
+    def pass_on(self, share: Share) -> Share | None:
+        return share
 
 
 @dataclass(eq=False)
 class Separable(Step):
     """A step that may give any number of elements for each that it reads."""
 
-    def split(self, share: Share) -> Node:
-        return super().split(share) if share.run else self.split_source(share)
-
-
-@dataclass(eq=False)
-class Shard(Step):
-    count: int
-    index: int
-    length: int = 1
-    """So many consecutive elements go to one shard."""
-    process: int = field(default_factory=os.getpid)
-
-    def check(self) -> None:
-        positive(num_shards=self.count)
-        known = isinstance(self.count, int) and isinstance(self.index, int)
-        if known and not 0 <= self.index < self.count:
-            raise invalid(f"`index` must be between 0 and {self.count - 1}, not {self.index}.")
-
-    def stream(self, run: Run) -> Stream:
-        seen = 0
-        for item in self.source.stream(run):
-            if isinstance(item, errors.OpError):
-                yield item
-                continue
-            if self.length == 1:
-                kept = item.cut((self.index - seen) % self.count, None, self.count)
-            else:
-                owners = np.arange(seen, seen + item.count) // self.length % self.count
-                kept = item.pick(np.flatnonzero(owners == self.index))
-            seen += item.count
-            if kept.count:
-                yield kept
-
-    def size(self) -> int:
-        size = self.source.size()
-        if size < 0:
-            return size
-        rounds, rest = divmod(size, self.count * self.length)
-        return rounds * self.length + min(max(rest - self.index * self.length, 0), self.length)
+    def pass_on(self, share: Share) -> Share | None:
+        return None if share.run else share
 
 
 @dataclass(eq=False)
@@ -256,6 +264,6 @@ class Held(Node):
 
     handle: Any
 
-    def bind(self, values: dict[int, Array]) -> Node:
+    def bind_alone(self, values: dict[int, Array], inputs: dict[Node, Node]) -> Node:
         node: Node = values[id(self.handle)].item()
         return node

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 
 class AutoShardPolicy(enum.IntEnum):
-    """Whether a dataset is split among a DataLoader's workers. AUTO decides by what it sees."""
+    """Whether a dataset is split among a DataLoader's workers. With AUTO, if it is the loader's."""
 
     OFF = -1
     AUTO = 0

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Callable
 from typing import Any
 
 from tfcompat._data import files, recipes, structure
 from tfcompat._data.dataset import Dataset
-from tfcompat._data.nodes import AUTOTUNE, Deferred, array_of, integer, positive
+from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, array_of, integer, positive
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._values import dtypes
@@ -24,15 +24,19 @@ def _size(value: Any, name: str) -> int:
     return max(int(size), 0)
 
 
-def _file(read: Any, kind: Any, path: Tensor) -> Dataset:
-    return Dataset(files.File(TensorSpec((), dtypes.string), array_of(path), kind, read))
+def _strings(read: Any) -> Callable[[Any, Any], Node]:
+    return lambda path, kind: files.File(TensorSpec((), dtypes.string), path, kind, read)
 
 
 class FileDataset(Dataset):
-    """The strings that `read(path, compression_type)` finds in each file."""
+    """The elements of `source(path, compression_type)`, for each file."""
 
     def __init__(
-        self, filenames: Any, read: Any, compression_type: Any, num_parallel_reads: Any = None
+        self,
+        filenames: Any,
+        source: Callable[[Any, Any], Node],
+        compression_type: Any,
+        num_parallel_reads: Any = None,
     ) -> None:
         if not isinstance(compression_type, Tensor):
             compression_type = files.compression_name(compression_type)
@@ -46,7 +50,9 @@ class FileDataset(Dataset):
             1 if num_parallel_reads is None else integer(num_parallel_reads, "num_parallel_reads")
         )
         calls = None if num_parallel_reads is None else AUTOTUNE
-        strings = names.interleave(functools.partial(_file, read, kind), reads, 1, calls)
+        strings = names.interleave(
+            lambda path: Dataset(source(array_of(path), kind)), reads, 1, calls
+        )
         super().__init__(strings._node, strings)
 
 
@@ -65,7 +71,7 @@ class TFRecordDataset(FileDataset):
         name: str | None = None,
     ) -> None:
         read = files.Records(_size(buffer_size, "buffer_size") or None)
-        super().__init__(filenames, read, compression_type, num_parallel_reads)
+        super().__init__(filenames, _strings(read), compression_type, num_parallel_reads)
 
 
 class TextLineDataset(FileDataset):
@@ -80,7 +86,7 @@ class TextLineDataset(FileDataset):
         name: str | None = None,
     ) -> None:
         _size(buffer_size, "buffer_size")
-        super().__init__(filenames, files.lines, compression_type, num_parallel_reads)
+        super().__init__(filenames, _strings(files.lines), compression_type, num_parallel_reads)
 
 
 class FixedLengthRecordDataset(FileDataset):
@@ -102,4 +108,4 @@ class FixedLengthRecordDataset(FileDataset):
         positive(record_bytes=length)
         margins = _size(header_bytes, "header_bytes"), _size(footer_bytes, "footer_bytes")
         read = files.FixedLength(length, *margins)
-        super().__init__(filenames, read, compression_type, num_parallel_reads)
+        super().__init__(filenames, _strings(read), compression_type, num_parallel_reads)

@@ -120,7 +120,8 @@ def groups(source: Node, key_func: Any, size: Any, size_func: Any) -> Node:
     length = tracing.trace(size_func or (lambda key: size), _INT64, adapter=_as_int64, spec=_INT64)
     if not (structure.is_scalar(key.spec, "int64") and structure.is_scalar(length.spec, "int64")):
         raise ValueError("`key_func` and `window_size_func` must each return a scalar int64.")
-    return combining.Group((_INT64, structure.DatasetSpec(source.spec)), source, key, length)
+    keyed = combining.Keyed((_INT64, source.spec), source, key)
+    return combining.Group((_INT64, structure.DatasetSpec(source.spec)), keyed, length)
 
 
 class Buckets:

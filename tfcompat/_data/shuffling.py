@@ -1,67 +1,139 @@
-"""The steps that draw random numbers."""
+"""The steps that draw random numbers, which are TensorFlow's for the same seeds."""
 
 from __future__ import annotations
 
-import dataclasses
+import itertools
 import os
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from tfcompat._data.blocks import Block, Cursor, Stream
-from tfcompat._data.nodes import INFINITE, UNKNOWN, Deferred, Node, OneToOne, Run, captures_of
+from tfcompat._data.blocks import Block, Stream
+from tfcompat._data.nodes import (
+    INFINITE,
+    UNKNOWN,
+    Deferred,
+    Node,
+    OneToOne,
+    Share,
+    captures_of,
+    integer,
+)
+from tfcompat._data.runs import Run
+from tfcompat._graph import workers
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.batches import Column
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import SymbolicTensor
-from tfcompat._ops.random import seeds
+from tfcompat._ops.random import philox, seeds
 from tfcompat._values import arrays
 from tfcompat.errors import OpError
 from tfcompat.plugin import Array
 
 _LENGTH = 1024
+_MOST = 2**31 - 1
+_made = itertools.count()
+
+
+def _words(pair: Sequence[int], start: int, count: int) -> Array:
+    """So many of the 32-bit numbers that two seeds give, from the one at `start`."""
+    stream = philox.skipped(philox.seeded(*pair), np.array([start // 4]))
+    return philox.words(stream, start % 4 + count)[0, start % 4 :].astype(np.int64)
+
+
+def _entropy() -> list[Any]:
+    return [int.from_bytes(os.urandom(8), "little") >> 1, 0]
 
 
 @dataclass(eq=False)
 class Seed(Deferred):
     """Where a step's random numbers come from, pass after pass."""
 
-    given: Any
+    pair: list[Any]
+    given: bool
     renewed: bool
     """Whether each pass has other numbers."""
-    global_seed: int | None = dataclasses.field(default_factory=lambda: (state.graph or state).seed)
-    number: int = dataclasses.field(default_factory=lambda: seeds.get_seed(None)[1] or 0)
-    """Which of the random ops and steps since `tf.random.set_seed` it is."""
-    entropy: int = dataclasses.field(default_factory=lambda: int.from_bytes(os.urandom(8), "big"))
-    process: int = dataclasses.field(default_factory=os.getpid)
-    runs: int = 0
+    in_graph: bool = False
+    """Whether it starts anew at each run of a graph."""
+    passes: dict[int, int] = field(default_factory=dict)
+    """How many have drawn from it, by their salt."""
+    draws = True
+
+    @staticmethod
+    def of(seed: Any, renewed: bool) -> Seed:
+        seed = None if seed is None else integer(seed, "seed")
+        if isinstance(seed, Deferred):
+            return Seed([seeds.get_seed(1)[0], seed], True, renewed, in_graph=True)
+        pair = list(seeds.get_seed(seed))
+        if not (given := pair[0] is not None):
+            worker = None if renewed else workers.info()
+            # Each worker builds its own pipeline, and they must agree on the order that it fixes.
+            pair = [workers.mixed(worker.seed - worker.id), next(_made)] if worker else _entropy()
+        return Seed(pair, given, renewed, state.graph is not None)
 
     @property
     def captures(self) -> list[SymbolicTensor]:
-        return captures_of([self.given])
+        return captures_of(self.pair)
+
+    @property
+    def is_template(self) -> bool:
+        return self.in_graph
+
+    @property
+    def is_repeatable(self) -> bool:
+        return self.given or self.renewed or not self.in_graph
 
     def bind(self, values: dict[int, Array]) -> Seed:
-        return dataclasses.replace(self, given=self.given.bind(values)) if self.captures else self
+        if not self.in_graph:
+            return self
+        first, second = self.pair if self.given else _entropy()
+        if isinstance(second, Deferred):
+            second = second.bind(values) % _MOST
+        return Seed([first, second if first or second else _MOST], self.given, self.renewed)
 
-    def generator(self, run: Run, node: Node) -> np.random.Generator:
-        """Without a seed, the numbers of DataLoader workers follow from the one that they share."""
-        if self not in run.memo:
-            run.memo[self] = [run.common_seed[1] if run.common_seed else self.runs, 0]
-            self.runs += 1
-        run.memo[self][1] += 1
-        if self.given is not None:
-            key = [self.given, self.global_seed or 0]
-        elif self.global_seed is not None:
-            key = [self.number, self.global_seed]
-        elif run.common_seed and self.process == os.getpid():  # Each worker made its own.
-            key = [len(node.upstream()), run.common_seed[0]]
-        else:
-            key = [self.entropy, run.common_seed[0] if run.common_seed and self.renewed else 0]
-        if self.renewed:
-            key += run.memo[self]
-        return np.random.default_rng([number % 2**64 for number in key])
+    def draw(self, salt: workers.Salt | None) -> list[int]:
+        """The two seeds of a new pass."""
+        first, second = self.pair
+        if salt and salt.whole and (self.given or not self.renewed):
+            salt = salt._replace(worker=0)
+        if not self.renewed:
+            return [first, second ^ (salt.worker << 32 if salt else 0)]
+        if salt and not self.given:
+            return [salt.of_unseeded(), 0]
+        added = salt.of_seeded() if salt else 0
+        before = self.passes.get(added, 0)
+        self.passes[added] = before + 1
+        drawn: list[int] = _words([first, second ^ added], 2 * before, 2).tolist()
+        return drawn if any(drawn) else [0, _MOST]
+
+
+@dataclass(eq=False)
+class Random(Node):
+    """Numbers below 2**32, in the shape of its spec."""
+
+    seed: Seed
+
+    @property
+    def is_repeatable(self) -> bool:
+        return self.seed.is_repeatable
+
+    def start(self, run: Run) -> Sequence[Node]:
+        run.state(pair=self.seed.draw(run.salt), done=0)
+        return []
+
+    def stream(self, run: Run) -> Stream:
+        at, shape = run.state(), self.spec.shape.as_list()
+        while True:
+            count = min(max(at.done, 16), _LENGTH) // 2 * 2
+            numbers = _words(at.pair, at.done, count).reshape(-1, *shape)
+            at.done += count
+            yield Block(len(numbers), [numbers])
+
+    def size(self) -> int:
+        return INFINITE
 
 
 def _loose(column: Column) -> list[Any]:
@@ -85,6 +157,8 @@ def _column(values: list[Any]) -> Column:
 
 @dataclass(eq=False)
 class Shuffle(OneToOne):
+    """The buffer is a ring. The first takes a drawn element's place, and the next read its own."""
+
     capacity: int
     seed: Seed
 
@@ -94,57 +168,51 @@ class Shuffle(OneToOne):
                 f"`buffer_size` must be positive or UNKNOWN_CARDINALITY, not {self.capacity}."
             )
 
+    @property
+    def is_repeatable(self) -> bool:
+        return self.seed.is_repeatable
+
+    def pass_on(self, share: Share) -> Share | None:
+        return None if share.exact else share
+
+    def start(self, run: Run) -> Sequence[Node]:
+        run.state(pair=self.seed.draw(run.salt), read=0, drawn=0, pools=[])
+        return []
+
     def stream(self, run: Run) -> Stream:
-        generator = self.seed.generator(run, self)
-        # Between elements the pools hold one fewer than the capacity: the next one joins the draw.
-        room = sys.maxsize if self.capacity == UNKNOWN else self.capacity - 1
-        cursor, held = Cursor(self.source.stream(run)), 0
-        pools: list[list[Any]] = []
-        while item := cursor.take(room - held or _LENGTH):
+        at, source = run.state(), run.read(self.source)
+        ring = sys.maxsize if self.capacity == UNKNOWN else self.capacity
+        # Between elements the ring holds one fewer than its capacity: the next joins the draw.
+        while item := source.take(max(ring - 1 - at.read, 0) or _LENGTH):
             if isinstance(item, OpError):
                 yield item
                 continue
             columns = list(map(_loose, item.columns))
-            if held < room:
-                for pool, values in zip(
-                    pools := pools or [[] for _ in columns], columns, strict=True
-                ):
+            at.pools = at.pools or [[] for _ in columns]
+            at.read += item.count
+            if at.read < ring:
+                for pool, values in zip(at.pools, columns, strict=True):
                     pool += values
-                held += item.count
-                continue
-            # One float for each element, so that the order does not depend on the blocks' lengths.
-            draws = (generator.random(item.count) * self.capacity).astype(np.int64).tolist()
-            for pool, values in zip(pools, columns, strict=False):
-                for index, drawn in enumerate(draws):
-                    if drawn < room:
-                        values[index], pool[drawn] = pool[drawn], values[index]
-            yield Block(item.count, list(map(_column, columns)))
-        order = generator.permutation(held)
-        for start in range(0, held, _LENGTH):
-            part = order[start : start + _LENGTH].tolist()
-            yield Block(len(part), [_column([pool[index] for index in part]) for pool in pools])
+            else:
+                yield self._drawn(at, ring, columns, ring)
+        while count := min(at.read - at.drawn, _LENGTH):
+            held = at.read - at.drawn - np.arange(count)
+            yield self._drawn(at, min(ring, at.read + 1), [[None] * count for _ in at.pools], held)
 
-
-@dataclass(eq=False)
-class Sample(Node):
-    sources: list[Node]
-    weights: list[float]
-    stop_on_empty: bool
-    seed: Seed
-
-    def size(self) -> int:
-        return INFINITE if all(each.size() == INFINITE for each in self.sources) else UNKNOWN
-
-    def stream(self, run: Run) -> Stream:
-        generator = self.seed.generator(run, self)
-        cursors = [Cursor(source.stream(run)) for source in self.sources]
-        weights = np.array(self.weights, np.float64)
-        while weights.any():
-            for index in generator.choice(len(weights), _LENGTH, p=weights / weights.sum()):
-                if item := cursors[index].take(1):
-                    yield item
-                elif self.stop_on_empty:
-                    return
-                else:
-                    weights[index] = 0
-                    break
+    def _drawn(self, at: Any, ring: int, columns: list[list[Any]], held: Any) -> Block:
+        """Put each of the columns' rows in the free place, and replace it with a drawn one."""
+        count = len(columns[0])
+        firsts = np.arange(at.drawn, at.drawn + count)
+        drawn = ((firsts + _words(at.pair, at.drawn, count) % held) % ring).tolist()
+        places = list(zip(range(count), drawn, (firsts % ring).tolist(), strict=True))
+        for pool, values in zip(at.pools, columns, strict=True):
+            if len(pool) < ring:
+                pool.append(None)
+            free = (at.drawn - 1) % ring
+            for index, place, first in places:
+                pool[free] = values[index]
+                values[index] = pool[place]
+                pool[place] = pool[free := first]
+            pool[free] = None
+        at.drawn += count
+        return Block(count, list(map(_column, columns)))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,10 +21,15 @@ from tfcompat._values import arrays
 
 _LENGTH = 1024
 
+surroundings: ContextVar[Callable[[], contextlib.AbstractContextManager[Any]]] = ContextVar(
+    "tfcompat_surroundings", default=contextlib.nullcontext
+)
+"""What is entered around each call of a user's generator."""
+
 
 @dataclass(eq=False)
 class Range(Node):
-    start: int
+    first: int
     stop: int | None
     """None counts for ever."""
     step: int
@@ -32,15 +39,15 @@ class Range(Node):
             raise invalid("`step` must be a non-zero integer.")
 
     def stream(self, run: Run) -> Stream:
-        size, done = self.size(), 0
-        while done != size:
-            count = _LENGTH if size == INFINITE else min(_LENGTH, size - done)
-            numbers = np.arange(done, done + count, dtype=np.int64) * self.step + self.start
+        size, at = self.cardinality, run.state(done=0)
+        while at.done != size:
+            count = _LENGTH if size == INFINITE else min(_LENGTH, size - at.done)
+            numbers = np.arange(at.done, at.done + count, dtype=np.int64) * self.step + self.first
+            at.done += count
             yield Block(count, [arrays.cast(numbers, self.spec.dtype)])
-            done += count
 
     def size(self) -> int:
-        return INFINITE if self.stop is None else max(-((self.start - self.stop) // self.step), 0)
+        return INFINITE if self.stop is None else max(-((self.first - self.stop) // self.step), 0)
 
 
 @dataclass(eq=False)
@@ -48,16 +55,19 @@ class Single(Node):
     row: list[Any]
     title = "Tensor"
 
-    def copies(self, count: int) -> Stream:
+    def copies(self, count: int, run: Run) -> Stream:
         """The element so many times, or for ever."""
+        at = run.state(left=count)
         fitting = batches.SMALL_BYTES * 16 // (sum(map(batches.size_of, self.row)) + 1)
-        while count:
-            length = min(max(fitting, 1), _LENGTH if count < 0 else min(count, _LENGTH))
+        while at.left:
+            length = min(max(fitting, 1), _LENGTH if count < 0 else min(at.left, _LENGTH))
+            at.left -= length
             yield Block(length, [[part] * length for part in self.row])
-            count -= length
 
     def stream(self, run: Run) -> Stream:
-        yield blocks.of_row(self.row)
+        if not run.ended:
+            run.end()
+            yield blocks.of_row(self.row)
 
     def size(self) -> int:
         return 1
@@ -66,23 +76,26 @@ class Single(Node):
 @dataclass(eq=False)
 class Generated(Node):
     generator: Callable[..., Iterable[Any]]
-    arguments: list[Any]
+    given: list[Any]
     title = "FlatMap"
+    is_repeatable = False
 
     def stream(self, run: Run) -> Stream:
-        elements = None
+        elements, around = None, surroundings.get()
+        run.state()
         while True:
             try:
-                with eagerly():
+                with eagerly(), around():
                     if elements is None:
-                        elements = iter(self.generator(*map(arrays.export, self.arguments)))
+                        elements = iter(self.generator(*map(arrays.export, self.given)))
                     element = next(elements)
             except StopIteration:
                 return
             except Exception as error:
-                yield as_op_error(error)
-                return
+                failure = as_op_error(error)
+                break
             yield self._converted(element)
+        yield blocks.detached(failure)
 
     def _converted(self, element: Any) -> Any:
         try:

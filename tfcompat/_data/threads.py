@@ -16,6 +16,15 @@ from tfcompat import errors
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _END: Any = object()
+_crews: contextvars.ContextVar[tuple[weakref.ref[_Crew], ...]] = contextvars.ContextVar(
+    "tfcompat_crews", default=()
+)
+
+
+def abandonment() -> Callable[[], bool]:
+    """A function that says whether the caller is only finishing work that nobody wants any more."""
+    crews = _crews.get()
+    return lambda: any(crew() is None for crew in crews)
 
 
 def _work(jobs: queue.SimpleQueue[Any], crew: weakref.ref[_Crew]) -> None:
@@ -39,9 +48,11 @@ class _Crew:
     def __init__(self, size: int) -> None:
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._process = os.getpid()
-        arguments = _work, self._jobs, weakref.ref(self, self._jobs.put)
+        alive = weakref.ref(self, self._jobs.put)
+        arguments = _work, self._jobs, alive
         for _ in range(size):
             run = contextvars.copy_context().run
+            run(_crews.set, (*_crews.get(), alive))
             threading.Thread(target=run, args=arguments, name="tfcompat-data", daemon=True).start()
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
@@ -59,7 +70,10 @@ class _Crew:
                 )
             result, error = reply.get()
             if error is not None:
-                raise error
+                try:
+                    raise error
+                finally:
+                    del error  # Its traceback holds this frame.
             return result
 
         return wait
@@ -72,6 +86,13 @@ def ahead(items: Iterator[Item], depth: int, weigh: Callable[[Item], int]) -> It
     while (item := waiting.popleft()()) is not _END:
         while len(waiting) < -(-depth // weigh(item)) or not waiting:
             waiting.append(crew.submit(next, items, _END))
+        yield item
+
+
+def elsewhere(items: Iterator[Item]) -> Iterator[Item]:
+    """`items`, each made on another thread's stack when it is wanted."""
+    crew = _Crew(1)
+    while (item := crew.submit(next, items, _END)()) is not _END:
         yield item
 
 

@@ -113,7 +113,7 @@ class Function(Deferred):
                 row = call(*[c[0] if isinstance(c, list) else c[0, ...] for c in piece.columns])
             return [(piece, blocks.of_row(row, self.only_parses and _are_separate(row)))]
         except OpError as error:
-            return [error]
+            return [blocks.detached(error)]
 
 
 class Traced(Function):

@@ -71,9 +71,14 @@ class Unbatch(Separable):
     def title(self) -> str:
         return "TensorSlice" if isinstance(self.source, Single) else "Unbatch"
 
+    @property
+    def drains(self) -> bool:
+        return not isinstance(self.source, Single)
+
     def stream(self, run: Run) -> Stream:
-        leaves = structure.by_leaf(self.source.spec)
-        for row in blocks.rows_of(self.source.stream(run)):
+        leaves, at = structure.by_leaf(self.source.spec), run.state(done=0)
+        single = self.source if isinstance(self.source, Single) else None
+        for row in [single.row] if single else blocks.rows_of(run.read(self.source)):
             item = row if isinstance(row, errors.OpError) else _unbatched(leaves, row)
             if isinstance(item, errors.OpError):
                 yield item
@@ -82,20 +87,22 @@ class Unbatch(Separable):
                 item.count * blocks.BLOCK_BYTES // (sum(map(batches.weight, item.columns)) + 1)
             )
             length = min(max(fitting, 1), blocks.MOST_ELEMENTS)
-            for start in range(0, item.count, length):
+            for start in range(at.done, item.count, length):
+                at.done = start + length
                 yield item.cut(start, start + length)
+            at.done = 0
 
     def size(self) -> int:
-        size = self.source.size()
+        size = self.source.cardinality
+        if size < 0:
+            return size
         lengths = {leaf.shape[0] for leaf in nest.flatten(self.source.spec)} - {None}
-        if not lengths:
-            return UNKNOWN
-        return size if size < 0 else size * int(lengths.pop())
+        return size * int(lengths.pop()) if lengths else UNKNOWN
 
-    def split(self, share: Share) -> Node:
-        if 0 <= self.source.size() < share.workers:  # Too few to go round.
-            return Node.split(self, share)
-        return super().split(share)
+    def pass_on(self, share: Share) -> Share | None:
+        if 0 <= self.source.cardinality < share.workers:  # Too few to go round.
+            return None
+        return super().pass_on(share)
 
 
 def unbatch(source: Node) -> Node:

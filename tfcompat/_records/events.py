@@ -13,7 +13,7 @@ from typing import Any
 from tfcompat import _protos
 from tfcompat._files import gfile, system
 from tfcompat._graph.graph import Graph
-from tfcompat._records.reader import tf_record_iterator
+from tfcompat._records.reader import LogIterator
 from tfcompat._records.writer import TFRecordWriter
 
 _file_numbers = itertools.count()
@@ -23,7 +23,7 @@ class _Events:
     """Unlike a generator, this can go on after its end or an error, once the file has grown."""
 
     def __init__(self, path: Any) -> None:
-        self._records = tf_record_iterator(path)
+        self._records = LogIterator(path)
 
     def __iter__(self) -> _Events:
         return self

@@ -8,7 +8,6 @@ import io
 import itertools
 import os
 import stat
-import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, Any, TypeVar, cast
@@ -203,15 +202,16 @@ class RecordReader:
 
     def _check_end(self) -> None:
         if self._pending:
-            where = f"inside the header of record {self._number}, at byte offset {self._offset}"
-        elif self._inflater and self._inflater.is_cut:
+            raise self._damage("truncated record", "the file ends inside its header")
+        if self._inflater and self._inflater.is_cut:
             if len(self._start) > 1 and self._hint():
                 raise self._damage("corrupted record", "it does not inflate")
-            where = f"after {self._number} records, before the end of its compressed stream"
-        else:
-            return
-        message = f"{self.path} ends {where}. It may be cut short.{self._hint()}"
-        warnings.warn(message, RuntimeWarning, stacklevel=5)
+            raise self._damage("truncated record", "the compressed stream lacks its end")
+
+
+class _LogReader(RecordReader):
+    def _check_end(self) -> None:
+        """Its writer may be in the middle of a header."""
 
 
 def _read_noting_start(file: IO[bytes], start: bytearray, size: int) -> bytes:
@@ -242,11 +242,13 @@ class tf_record_iterator:
     one, `next` may be called again, and finds what has been written since.
     """
 
+    _open = RecordReader
+
     def __init__(self, path: Any, options: Any = None) -> None:
         self._source = path, compression.TFRecordOptions.get_compression_type_string(options)
         self._records: Iterator[bytes] = iter(())
         self._delivered = 0
-        self._reader: RecordReader | None = RecordReader(*self._source)
+        self._reader: RecordReader | None = self._open(*self._source)
 
     def __iter__(self) -> tf_record_iterator:
         return self
@@ -262,7 +264,7 @@ class tf_record_iterator:
     def reopen(self) -> None:
         """Open the file again, which may have been replaced, and go on from the same record."""
         self.close()
-        self._reader, delivered = RecordReader(*self._source), self._delivered
+        self._reader, delivered = self._open(*self._source), self._delivered
         collections.deque(itertools.islice(self, delivered), 0)
         self._delivered = delivered
 
@@ -271,3 +273,9 @@ class tf_record_iterator:
         if self._reader:
             self._reader.close()
             self._reader = None
+
+
+class LogIterator(tf_record_iterator):
+    """Iterates over the records that an event file has so far."""
+
+    _open = _LogReader

@@ -4,7 +4,6 @@ import functools
 import gzip
 import pathlib
 import tempfile
-import warnings
 import zlib
 from unittest import mock
 
@@ -43,16 +42,14 @@ def _repaired(data):
 
 
 def _read(kind):
-    """The records, and the errors and warnings that follow them."""
+    """The records, and the error that follows them."""
     records = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            for chunk in reader.read_chunks(_PATH, kind):
-                records += chunk
-        except tf.errors.DataLossError as error:
-            return records, [error.message]
-    return records, [str(warning.message) for warning in caught]
+    try:
+        for chunk in reader.read_chunks(_PATH, kind):
+            records += chunk
+    except tf.errors.DataLossError as error:
+        return records, [error.message]
+    return records, []
 
 
 def _check_kernels(file, limits):

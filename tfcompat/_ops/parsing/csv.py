@@ -45,7 +45,7 @@ def _fields(record: bytes, delimiter: bytes, quotes: bool) -> Iterator[bytes]:
         yield b""
 
 
-def _row(record: bytes, delimiter: bytes, quotes: bool, selected: list[int]) -> list[bytes]:
+def split(record: bytes, delimiter: bytes, quotes: bool, selected: list[int]) -> list[bytes]:
     if record and not _SPECIAL.search(record):
         fields = record.split(delimiter)
     else:
@@ -69,6 +69,22 @@ def _column(fields: list[bytes], default: Array, dtype: DType, na_value: bytes) 
     return np.fromiter(values, dtype._numpy, len(values))
 
 
+def columns(
+    rows: list[list[bytes]], defaults: list[Array], kinds: list[DType], na_value: bytes
+) -> list[Array]:
+    for index, row in enumerate(rows):
+        if len(row) != len(defaults):
+            raise ValueError(f"Expect {len(defaults)} fields but have {len(row)} in record {index}")
+    found = []
+    for index, (default, dtype) in enumerate(zip(defaults, kinds, strict=True)):
+        try:
+            column = _column([row[index] for row in rows], default, dtype, na_value)
+        except ValueError as error:
+            raise ValueError(f"Field {index}: {error}") from None
+        found.append(column)
+    return found
+
+
 @op(
     "DecodeCSV",
     shape=lambda records, defaults: [records.shape] * len(defaults),
@@ -86,15 +102,5 @@ def _decode_csv(
 ) -> list[Array]:
     if len(field_delim) != 1:
         raise ValueError(f"field_delim must be one byte, not {field_delim!r}")
-    rows = [_row(each, field_delim, use_quote_delim, select_cols) for each in records.flat]
-    for index, row in enumerate(rows):
-        if len(row) != len(defaults):
-            raise ValueError(f"Expect {len(defaults)} fields but have {len(row)} in record {index}")
-    columns = []
-    for index, (default, dtype) in enumerate(zip(defaults, OUT_TYPE, strict=True)):
-        try:
-            column = _column([row[index] for row in rows], default, dtype, na_value)
-        except ValueError as error:
-            raise ValueError(f"Field {index}: {error}") from None
-        columns.append(column.reshape(records.shape))
-    return columns
+    rows = [split(each, field_delim, use_quote_delim, select_cols) for each in records.flat]
+    return [each.reshape(records.shape) for each in columns(rows, defaults, OUT_TYPE, na_value)]

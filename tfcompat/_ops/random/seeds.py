@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._graph import workers
 from tfcompat._graph.context import State, state
 from tfcompat._graph.registry import Cell
 from tfcompat._ops.random import philox
@@ -31,6 +32,7 @@ Place = tuple[int, int, "bytes | None"]
 _lock = threading.Lock()
 _op_seeds: Any = None
 _last_op_seed: int | None = None
+_seeded_in_worker = False
 _counts: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
 _eager_places: dict[Hashable, Place] = {}
 _token = os.urandom(8)
@@ -50,7 +52,7 @@ if hasattr(os, "register_at_fork"):
 
 def set_seed(seed: Any) -> None:
     """Make the random ops and shuffles that follow repeatable: in a graph, that graph's."""
-    global _op_seeds
+    global _op_seeds, _seeded_in_worker
     if state.graph is not None:
         state.graph.seed = seed
         return
@@ -59,6 +61,7 @@ def set_seed(seed: Any) -> None:
     State.seed = None if seed is None else int(seed)
     State.seedings += 1
     _op_seeds = random.Random(State.seed)
+    _seeded_in_worker = workers.info() is not None
     _eager_places.clear()
 
 
@@ -101,13 +104,20 @@ class Source:
     ) -> None:
         self._cell, self._seeds, self._rows, self._eager = cell, (seed, seed2), rows, eager
 
+    def _salted(self) -> tuple[int, int]:
+        """In a DataLoader's worker, an eager call keeps a seed that the user's code chose there."""
+        inherited = self._seeds[1] == _last_op_seed and not _seeded_in_worker
+        if self._eager and any(self._seeds) and not inherited:
+            return self._seeds
+        return workers.salted(*self._seeds)
+
     def __call__(self, blocks: int) -> Streams:
         """Reserve so many blocks for each row, and return where each row's begin."""
         kind = (self._eager, *self._seeds)
         with _lock:
             place = _eager_places.get(kind) if self._eager else self._cell.value
             if place is None or place[2] in _parents:
-                place = _start(*self._seeds)
+                place = _start(*self._salted())
             key, counter, owner = place
             after = key, counter + blocks * self._rows, owner
             if not self._eager:

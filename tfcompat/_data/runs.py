@@ -1,0 +1,125 @@
+"""A pass over a pipeline: a tree of readers, each with its node's place in the data."""
+
+from __future__ import annotations
+
+import contextvars
+import itertools
+import sys
+from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
+from typing import Any, Protocol
+
+from tfcompat._data import threads
+from tfcompat._data.blocks import Block, Cursor, Stream
+from tfcompat._graph import workers
+from tfcompat._graph.workers import Salt
+from tfcompat.errors import OpError
+
+# Each step calls the one before it. After so many, a new thread brings a new stack.
+_STEPS_A_STACK = 48
+
+
+class Readable(Protocol):
+    """What a pass needs of a node."""
+
+    draws: bool
+
+    def start(self, run: Run) -> Sequence[Readable]: ...
+
+    def stream(self, run: Run) -> Stream: ...
+
+
+class Run:
+    """One node's part of a pass.
+
+    A stream keeps its place in `state` and its inputs in `readers`, and brings both up to date
+    before it yields. So a new stream on the same run goes on where the old one was.
+    """
+
+    __slots__ = ("cells", "depth", "ended", "memo", "opened", "readers", "salt", "saved")
+
+    def __init__(self, salt: Salt | None = None, outer: Run | None = None) -> None:
+        self.salt = salt
+        self.cells: dict[Any, Any] = outer.cells if outer else {}
+        self.memo: dict[Any, Any] = outer.memo if outer else {}
+        self.depth: int = outer.depth + 1 if outer else 1
+        self.readers: dict[int, Reader] = {}
+        self.saved: SimpleNamespace | None = None
+        self.opened = 0
+        self.ended = False
+
+    def state(self, **initial: Any) -> Any:
+        """The node's variables: numbers, arrays, blocks, and lists and dicts of them."""
+        if self.saved is None:
+            self.saved = SimpleNamespace(**initial)
+        return self.saved
+
+    def read(self, node: Readable, slot: int = 0) -> Reader:
+        """The reader in a slot. If there is none, a pass over `node` starts there."""
+        if slot not in self.readers:
+            self.open(node, slot).start()
+        return self.readers[slot]
+
+    def open(self, node: Readable, slot: int) -> Reader:
+        self.opened += 1
+        salt = self.salt and self.salt._replace(place=workers.mixed(self.salt.place, self.opened))
+        reader = self.readers[slot] = Reader(node, Run(salt, self))
+        return reader
+
+    def end(self) -> None:
+        self.readers.clear()
+        self.saved, self.ended = None, True
+
+
+class Reader(Cursor):
+    """A pass over a node: a stream, and a cursor on it."""
+
+    def __init__(self, node: Readable, run: Run) -> None:
+        self.node, self.run = node, run
+        super().__init__(self._chained(()))
+
+    def _chained(self, ahead: Iterable[Block | OpError]) -> Stream:
+        self.ahead = iter(ahead)
+        self.made = iter(()) if self.run.ended else self.node.stream(self.run)
+        if not self.run.depth % _STEPS_A_STACK:
+            self.made = threads.elsewhere(self.made)
+        return itertools.chain(self.ahead, self.made, iter(self.run.end, None))
+
+    def start(self) -> Reader:
+        """Draw the seeds of the steps that TensorFlow starts along with this one, in its order."""
+        pending = [self]
+        while pending:
+            reader = pending.pop()
+            if reader.node.draws:
+                inputs = reader.node.start(reader.run)
+                pending += [reader.run.open(node, slot) for slot, node in enumerate(inputs)][::-1]
+        return self
+
+    def __iter__(self) -> Reader:
+        return self
+
+    def __next__(self) -> Block | OpError:
+        item = self.take(sys.maxsize)
+        if item is None:
+            raise StopIteration
+        return item
+
+
+def read(node: Readable, salt: Salt | None = None) -> Reader:
+    """Start a pass."""
+    return Reader(node, Run(salt)).start()
+
+
+def salted_context(salt: Salt) -> contextvars.Context:
+    """A context in which random ops take this salt."""
+    context = contextvars.copy_context()
+    context.run(workers.current.set, (salt, itertools.count()))
+    return context
+
+
+def salted(reader: Reader) -> Stream:
+    """A reader's items, where its run has another salt than the steps after it."""
+    if reader.run.salt is None:
+        return reader
+    context = salted_context(reader.run.salt)
+    return iter(lambda: context.run(next, reader, None), None)
