@@ -24,7 +24,7 @@ LAYERS = [
     {"backends", "limits", "_namespace"},
     {"plugin", "errors", "version"},
 ]
-TANGLED = ("tfcompat._data", "tfcompat._graph")
+TANGLED = ("tfcompat._data",)
 """The folders that still hold import circles."""
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 

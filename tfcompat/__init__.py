@@ -25,10 +25,13 @@ from tfcompat._api.array.shapes import (
     size,
     squeeze,
 )
+from tfcompat._api.control.branches import case, cond, switch_case
 from tfcompat._api.control.checks import Assert, assert_equal, group, no_op
-from tfcompat._api.control.flow import cond, map_fn
-from tfcompat._api.control.functions import function
+from tfcompat._api.control.functions import function, inside_function
+from tfcompat._api.control.loops import while_loop
+from tfcompat._api.control.mapping import foldl, foldr, map_fn, scan, vectorized_map
 from tfcompat._api.control.python_calls import numpy_function, py_function
+from tfcompat._api.control.tensor_array import TensorArray, TensorArraySpec
 from tfcompat._api.math.elementwise import (
     abs,
     add,
@@ -91,6 +94,7 @@ from tfcompat._graph.importer import import_graph_def
 from tfcompat._graph.inference import get_static_value
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.scopes import control_dependencies, device, name_scope
+from tfcompat._graph.tracing import init_scope
 from tfcompat._ops.array.layout import Linearized
 from tfcompat._runtime import get_logger
 from tfcompat._values.dtypes import (
@@ -139,6 +143,8 @@ __all__ = [
     "SparseTensor",
     "SparseTensorSpec",
     "Tensor",
+    "TensorArray",
+    "TensorArraySpec",
     "TensorShape",
     "TensorSpec",
     "TypeSpec",
@@ -157,6 +163,7 @@ __all__ = [
     "bool",
     "boolean_mask",
     "broadcast_to",
+    "case",
     "cast",
     "clip_by_value",
     "complex64",
@@ -181,6 +188,8 @@ __all__ = [
     "float32",
     "float64",
     "floor",
+    "foldl",
+    "foldr",
     "function",
     "gather",
     "gather_nd",
@@ -192,6 +201,8 @@ __all__ = [
     "half",
     "identity",
     "import_graph_def",
+    "init_scope",
+    "inside_function",
     "install_alias",
     "int8",
     "int16",
@@ -246,6 +257,7 @@ __all__ = [
     "resource",
     "reverse",
     "round",
+    "scan",
     "sequence_mask",
     "shape",
     "sign",
@@ -259,6 +271,7 @@ __all__ = [
     "stack",
     "string",
     "subtract",
+    "switch_case",
     "tile",
     "transpose",
     "truediv",
@@ -270,7 +283,9 @@ __all__ = [
     "unique",
     "unstack",
     "variant",
+    "vectorized_map",
     "where",
+    "while_loop",
     "zeros",
     "zeros_initializer",
     "zeros_like",

@@ -119,7 +119,3 @@ def gpu_device_name() -> str:
 def is_built_with_cuda() -> bool:
     """Return False."""
     return False
-
-
-def set_autograph_verbosity(level: int, alsologtostdout: bool = False) -> None:
-    """Bound what AutoGraph logs. tfcompat has none, so it is silent at every level."""

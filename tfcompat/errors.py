@@ -41,7 +41,9 @@ class OpError(Exception):
     def __str__(self) -> str:
         if self.op is None:
             return self.message
-        return f"{self.message} [node {self.op.name!r} of type {self.op.type}]"
+        where = getattr(self.op, "_where", "")
+        made = where and f", made at {where}"
+        return f"{self.message} [node {self.op.name!r} of type {self.op.type}{made}]"
 
     def __reduce__(self) -> tuple[Any, ...]:
         code = () if isinstance(self, _CodedError) else (self.error_code,)

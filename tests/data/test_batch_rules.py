@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tfcompat as tf
-from tfcompat._data import vectorized
+from tfcompat._graph import executor
 
 io = tf.io
 
@@ -95,7 +95,7 @@ def test_blocks_agree_with_single_elements(name, damage):
 
 @pytest.mark.parametrize("name", WITH_RULES)
 def test_rules_leave_nothing_to_the_loop(name, monkeypatch):
-    monkeypatch.setattr(vectorized, "_each", lambda call, _: pytest.fail(f"{call.op} looped"))
+    monkeypatch.setattr(executor, "one_by_one", lambda *_: pytest.fail("an op looped"))
     dataset = tf.data.Dataset.from_tensor_slices(list(make_records(False)))
     assert len(list(dataset.map(WITH_RULES[name]))) == 60
 

@@ -42,7 +42,7 @@ def test_an_op_that_cannot_run_has_its_dtypes_and_recorded_shapes():
       node {{ name: 's' op: 'Digamma' input: 'x' {FLOAT} }}"""
     values, index, scores = load(text, return_elements=["u:0", "u:1", "s:0"])
     assert (values.name, values.shape.as_list(), index.dtype) == ("import/u:0", [None], tf.int32)
-    with pytest.raises(tf.errors.UnimplementedError, match=r"Digamma.*lite.*Serving"):
+    with pytest.raises(tf.errors.UnimplementedError, match=r"cannot run the op Digamma"):
         tf.Session().run(scores, {"import/x:0": [1, 2]})
 
 

@@ -11,10 +11,10 @@ from tfcompat._graph import registry, signatures
 
 # Ops that these tests do not hold for yet.
 DROP_ATTRS = """
-Assign AssignAdd AssignSub DecodeJpeg EmptyTensorList HashTableV2 If ParseExampleV2
-ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample PartitionedCall
-PlaceholderWithDefault ReadVariableOp StatefulPartitionedCall StatelessIf StatelessWhile
-TensorListStack VarHandleOp Variable VariableV2 While
+DecodeJpeg HashTableV2 ParseExampleV2
+ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample
+
+
 """
 LACK_CASES = """
 Assign AssignAdd AssignSub AssignVariableOp BatchNormWithGlobalNormalization

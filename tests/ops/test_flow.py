@@ -62,12 +62,14 @@ def test_branches_must_agree(session, other, error):
         tf.cond(v1.placeholder(tf.bool, []), lambda: 1, lambda: other)
 
 
-def test_a_branch_reads_a_reference_variable_but_cannot_assign_it(session):
+def test_a_branch_reads_a_reference_variable_and_assigns_it_but_cannot_be_exported_so(session):
     flag, old = v1.placeholder(tf.bool, []), v1.Variable(5, use_resource=False)
     session.run(old.initializer)
     assert session.run(tf.cond(flag, lambda: old + 1, lambda: old), {flag: True}) == 6
+    assigned = tf.cond(flag, lambda: old.assign(1), lambda: old)
+    assert [session.run(assigned, {flag: fed}) for fed in (False, True, False)] == [5, 1, 1]
     with pytest.raises(NotImplementedError, match="use_resource"):
-        tf.cond(flag, lambda: old.assign(1), lambda: old)
+        session.graph.as_graph_def()
 
 
 def test_a_graph_with_branches_and_loops_runs_after_an_import(session):
@@ -91,5 +93,5 @@ def test_a_long_loop_needs_no_recursion(session):
 def test_a_concrete_function_can_branch():
     absolute = tf.function(lambda x: tf.cond(x > 0, lambda: x, lambda: -x))
     concrete = absolute.get_concrete_function(tf.TensorSpec([], tf.float32))
-    assert "If" in [op.type for op in concrete.graph.get_operations()]
+    assert "StatelessIf" in [op.type for op in concrete.graph.get_operations()]
     assert concrete(tf.constant(-2.0)).numpy() == 2

@@ -36,16 +36,3 @@ def test_a_function_that_needs_a_graph_is_traced():
     result = describe([1, 2])
     assert (result["y"].numpy().tolist(), result["calls"].numpy()) == ([3, 6], 1)
     assert [(info.name, info.tensor_shape.dim[0].size) for info in infos] == [("x:0", -1)]
-
-
-def test_a_function_is_not_run_again_after_an_effect():
-    calls = tf.Variable(0)
-
-    @tf.function
-    def describe(x):
-        calls.assign_add(1)
-        tf.compat.v1.saved_model.build_tensor_info(x)
-
-    with pytest.raises(RuntimeError, match="eager"):
-        describe(tf.constant(1))
-    assert calls.numpy() == 1

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 
 from tfcompat import errors
+from tfcompat._api.control import checks
 from tfcompat._data import (
     caching,
     combining,
+    element_ops,
     folding,
+    graph_iterators,
     iterators,
     loader,
     padding,
@@ -44,7 +47,6 @@ from tfcompat._values.specs import CompositeTensor, TensorSpec, TypeSpec
 from tfcompat._values.tensor import EagerTensor, Tensor
 
 _INT64 = TensorSpec((), dtypes.int64)
-_BOOL = TensorSpec((), dtypes.bool)
 
 
 def _optional(value: Any, name: str, default: int | None = None) -> Any:
@@ -85,8 +87,8 @@ class Dataset(CompositeTensor):
         """This dataset after a step that keeps its spec."""
         return Dataset(step(self.element_spec, self._node, *arguments), self)
 
-    def _trace(self, function: Any, spec: Any = None) -> tracing.Function:
-        return tracing.trace(function, self.element_spec, source=self._node, spec=spec)
+    def _trace(self, function: Any) -> tracing.Function:
+        return tracing.trace(function, self.element_spec)
 
     # Sources
 
@@ -214,12 +216,12 @@ class Dataset(CompositeTensor):
 
     def filter(self, predicate: Any, name: str | None = None) -> Dataset:
         """Keep the elements for which `predicate` is true."""
-        function = transforms.checked_predicate(self._trace(predicate, _BOOL))
+        function = transforms.checked_predicate(self._trace(predicate))
         return self._step(transforms.Filter, function)
 
     def take_while(self, predicate: Any, name: str | None = None) -> Dataset:
         """End before the first element for which `predicate` is false."""
-        function = transforms.checked_predicate(self._trace(predicate, _BOOL))
+        function = transforms.checked_predicate(self._trace(predicate))
         return self._step(transforms.TakeWhile, function)
 
     def flat_map(self, map_func: Any, name: str | None = None) -> Dataset:
@@ -251,7 +253,7 @@ class Dataset(CompositeTensor):
     def reduce(self, initial_state: Any, reduce_func: Any, name: str | None = None) -> Any:
         """Return the last state, where `reduce_func(state, element)` returns the next."""
         node = folding.scan(self._node, initial_state, reduce_func, reducing=True)
-        return iterators.from_node(node.state_spec, folding.final_state, node)
+        return element_ops.from_node(node.state_spec, folding.final_state, node)
 
     def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
         """Return `transformation_func(self)`."""
@@ -444,22 +446,34 @@ class Dataset(CompositeTensor):
 
     def cardinality(self) -> Any:
         """Return the number of elements, INFINITE_CARDINALITY or UNKNOWN_CARDINALITY."""
-        return iterators.from_node(_INT64, folding.cardinality, self._node)
+        return element_ops.from_node(_INT64, folding.cardinality, self._node, stateful=False)
 
     def get_single_element(self, name: str | None = None) -> Any:
         """Return the element of a dataset that has exactly one."""
-        return iterators.from_node(self.element_spec, folding.only_element, self._node)
+        return element_ops.from_node(self.element_spec, folding.only_element, self._node)
 
     def _check_readable(self, action: str) -> None:
         if state.graph is not None and state.graph.building_function:
-            raise errors.OperatorNotAllowedInGraphError(f"{action} is not allowed in a trace.")
+            raise RuntimeError(f"{action} is not supported while tracing a function.")
         if state.graph is not None or self._node.captures:
             raise RuntimeError(
                 f"{action} needs eager execution. In a graph, use "
                 "tf.compat.v1.data.make_one_shot_iterator."
             )
 
+    def _graph_iterator(self) -> graph_iterators.GraphIterator:
+        """What a traced `for` loop reads."""
+        return graph_iterators.in_function(self._node)
+
+    def _graph_length(self) -> Any:
+        """What `len` gives in a traced function."""
+        length = self.cardinality()
+        checks.Assert(length >= 0, ["len() needs a dataset whose length is finite and known"])
+        return length
+
     def __iter__(self) -> Any:
+        if state.graph is not None and state.graph.building_function:
+            return self._graph_iterator()
         self._check_readable("Iterating over a dataset")
         if loader.is_loader(sys._getframe(1)):  # It collates NumPy values.
             return loader.collatable(self.as_numpy_iterator())
@@ -495,11 +509,11 @@ class Dataset(CompositeTensor):
 
     # TensorFlow 1
 
-    make_one_shot_iterator = iterators.make_one_shot_iterator
-    make_initializable_iterator = iterators.make_initializable_iterator
-    output_types = property(iterators.get_output_types)
-    output_shapes = property(iterators.get_output_shapes)
-    output_classes = property(iterators.get_output_classes)
+    make_one_shot_iterator = graph_iterators.make_one_shot_iterator
+    make_initializable_iterator = graph_iterators.make_initializable_iterator
+    output_types = property(graph_iterators.get_output_types)
+    output_shapes = property(graph_iterators.get_output_shapes)
+    output_classes = property(graph_iterators.get_output_classes)
 
     save = _unsupported("save", "Write the elements with tf.io.TFRecordWriter.")
     load = _unsupported("load", "Write the elements as TFRecords, and read those.")
@@ -516,7 +530,9 @@ class Dataset(CompositeTensor):
 
     @property
     def _components(self) -> list[Tensor]:
-        return [iterators.from_node(TensorSpec((), dtypes.variant), folding.handle, self._node)]
+        node, variant = self._node, TensorSpec((), dtypes.variant)
+        # One with seeds gets new ones each time that its function runs.
+        return [element_ops.from_node(variant, folding.handle, node, stateful=node.draws)]
 
     @staticmethod
     def _from_handle(spec: Any, handle: Tensor) -> Dataset:

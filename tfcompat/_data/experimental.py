@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfcompat._data import blocks, iterators, recipes, runs, selecting, structure
+from tfcompat._data import blocks, element_ops, recipes, runs, selecting, structure
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import AUTOTUNE, Node, integer
 from tfcompat._data.readers import TFRecordDataset
@@ -168,7 +168,7 @@ def _write(node: Node, path: Array, kind: Array, *captured: Array) -> blocks.Row
     from tfcompat._records import writer
 
     with writer.TFRecordWriter(path.item(), os.fsdecode(kind.item())) as file:
-        for (record,) in blocks.raising(runs.read(iterators.bound(node, captured))):
+        for (record,) in blocks.raising(runs.read(element_ops.bound(node, captured))):
             file.write(record.item())
     return []
 

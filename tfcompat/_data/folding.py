@@ -11,9 +11,7 @@ import numpy as np
 
 from tfcompat._data import blocks, runs, structure, tracing
 from tfcompat._data.blocks import Row
-from tfcompat._data.combining import Zip
 from tfcompat._data.nodes import Node, Run, array_of
-from tfcompat._data.sources import Single
 from tfcompat._data.transforms import Scan
 from tfcompat._graph.apply import invalid
 from tfcompat._values import arrays
@@ -35,9 +33,8 @@ def scan(source: Node, initial_state: Any, function: Any, reducing: bool = False
     state, parts = structure.take_apart(initial_state)
     initial = list(map(array_of, parts))
     adapter = _reduce_step if reducing else _step
-    trial = Zip((state, source.spec), [Single(state, initial), source])
     while True:
-        step = tracing.trace(function, (state, source.spec), adapter=adapter, source=trial)
+        step = tracing.trace(function, (state, source.spec), adapter)
         wider = structure.merged(state, step.spec[0])
         if wider is None:
             raise TypeError(f"The new state, {step.spec[0]}, must be like the old one, {state}.")

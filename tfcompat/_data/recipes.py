@@ -116,8 +116,8 @@ def _as_int64(function: Any, element: Any) -> Any:
 def groups(source: Node, key_func: Any, size: Any, size_func: Any) -> Node:
     if (size is None) == (size_func is None):
         raise ValueError("Give either `window_size` or `window_size_func`.")
-    key = tracing.trace(key_func, source.spec, adapter=_as_int64, spec=_INT64)
-    length = tracing.trace(size_func or (lambda key: size), _INT64, adapter=_as_int64, spec=_INT64)
+    key = tracing.trace(key_func, source.spec, _as_int64)
+    length = tracing.trace(size_func or (lambda key: size), _INT64, _as_int64)
     if not (structure.is_scalar(key.spec, "int64") and structure.is_scalar(length.spec, "int64")):
         raise ValueError("`key_func` and `window_size_func` must each return a scalar int64.")
     keyed = combining.Keyed((_INT64, source.spec), source, key)

@@ -38,6 +38,9 @@ class NoneTensorSpec(TypeSpec):
     def _serialize(self) -> tuple[Any, ...]:
         return ()
 
+    def _widened(self, other: Any) -> TypeSpec | None:
+        return self
+
     @property
     def _component_specs(self) -> list[TensorSpec]:
         return []
@@ -59,6 +62,19 @@ class DatasetSpec(TypeSpec):
 
     def _serialize(self) -> tuple[Any, ...]:
         return self.element_spec, self._shape
+
+    def _widened(self, other: Any) -> TypeSpec | None:
+        both = merged(self.element_spec, other.element_spec)
+        return None if both is None else DatasetSpec(both, self._shape)
+
+    def is_compatible_with(self, spec_or_value: Any) -> bool:
+        other = spec_or_value if isinstance(spec_or_value, TypeSpec) else spec_of(spec_or_value)
+        if self.most_specific_common_supertype([other]) is None:
+            return False
+        theirs = nest.flatten(other.element_spec)  # type: ignore[attr-defined]
+        return all(
+            map(lambda a, b: a.is_compatible_with(b), nest.flatten(self.element_spec), theirs)
+        )
 
     @property
     def _component_specs(self) -> list[TensorSpec]:
@@ -105,10 +121,14 @@ def as_value(leaf: Any, dtype: DType | None = None) -> Any:
     return convert_to_tensor(leaf, dtype)
 
 
+def spec_of_leaf(value: Any) -> TypeSpec:
+    return NoneTensorSpec() if value is None else spec_of(value)
+
+
 def take_apart(element: Any) -> tuple[Any, list[Tensor]]:
     """The spec and the dense parts of an element."""
     values = map_leaves(as_value, element)
-    spec = nest.map_structure(lambda v: NoneTensorSpec() if v is None else spec_of(v), values)
+    spec = nest.map_structure(spec_of_leaf, values)
     present = (value for value in nest.flatten(values) if value is not None)
     return spec, [part for value in present for part in components_of(value)]
 
@@ -118,7 +138,7 @@ def row_like(spec: Any, element: Any) -> Row:
     row: list[Array] = []
     for leaf_spec, leaf in zip(nest.flatten(spec), leaves_like(spec, element), strict=True):
         value = as_value(leaf, leaf_spec.dtype)
-        found = NoneTensorSpec() if value is None else spec_of(value)
+        found = spec_of_leaf(value)
         dense = isinstance(leaf_spec, RaggedTensorSpec) and not leaf_spec.ragged_rank
         if merged(leaf_spec._component_specs[0] if dense else leaf_spec, found) is None or (
             not leaf_spec.shape.is_compatible_with(found.shape)
@@ -142,29 +162,9 @@ def merged(first: Any, second: Any) -> Any:
         nest.assert_same_structure(first, second)
     except (TypeError, ValueError):
         return None
-    leaves: list[TypeSpec] = []
-    for one, other in zip(nest.flatten(first), nest.flatten(second), strict=True):
-        if isinstance(one, DatasetSpec) and isinstance(other, DatasetSpec):
-            leaves.append(DatasetSpec(inner := merged(one.element_spec, other.element_spec)))
-            if inner is None:
-                return None
-            continue
-        shape = one.shape.most_specific_compatible_shape(other.shape)
-        leaves.append(with_shape(one, shape))
-        if leaves[-1] != with_shape(other, shape):
-            return None
-    return nest.pack_sequence_as(first, leaves)
-
-
-def loosened(spec: Any) -> Any:
-    """A spec with the same ranks, and no known sizes."""
-
-    def loosen(leaf: TypeSpec) -> TypeSpec:
-        if isinstance(leaf, DatasetSpec):
-            return DatasetSpec(loosened(leaf.element_spec))
-        return with_shape(leaf, [None] * len(leaf.shape) if leaf.shape else None)
-
-    return nest.map_structure(loosen, spec)
+    pairs = zip(nest.flatten(first), nest.flatten(second), strict=True)
+    leaves = [one.most_specific_common_supertype([other]) for one, other in pairs]
+    return None if any(leaf is None for leaf in leaves) else nest.pack_sequence_as(first, leaves)
 
 
 def part_specs(spec: Any) -> list[TensorSpec]:

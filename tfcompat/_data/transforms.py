@@ -1,7 +1,9 @@
-"""The steps that map, select, repeat and keep elements."""
+"""The steps that apply a function to each element."""
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +13,7 @@ from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import (
     AUTOTUNE,
+    Node,
     OneToOne,
     Run,
     Separable,
@@ -40,8 +43,21 @@ class Map(OneToOne):
     def check(self) -> None:
         check_parallelism(self.parallel)
 
+    @functools.cached_property
+    def _fused(self) -> tuple[Node, Function]:
+        """Maps in a row run as one function, from the input of the first."""
+        source, earlier = self.source, []
+        while type(source) is Map and self.function.batchable and source.function.batchable:
+            earlier.append(source.function)
+            source = source.source
+        return source, self.function.after(earlier[::-1]) if earlier else self.function
+
+    def start(self, run: Run) -> Sequence[Node]:
+        return [self._fused[0]]
+
     def stream(self, run: Run) -> Stream:
-        for outcome in self.function.outcomes(run.read(self.source), run, self.parallel):
+        source, function = self._fused
+        for outcome in function.outcomes(run.read(source), run, self.parallel):
             yield outcome if isinstance(outcome, OpError) else outcome[1]
 
 

@@ -65,6 +65,14 @@ def _unbatched(leaves: Sequence[tuple[TypeSpec, slice]], row: Row) -> Block | er
     return Block(lengths[0], columns)
 
 
+def _rows_in(spec: TypeSpec, parts: Row) -> int:
+    if isinstance(spec, SparseTensorSpec):
+        return int(parts[2][0])
+    if isinstance(spec, RaggedTensorSpec) and spec.ragged_rank:
+        return len(parts[1]) - 1
+    return len(parts[0]) if parts and parts[0].ndim else UNKNOWN
+
+
 @dataclass(eq=False)
 class Unbatch(Separable):
     @property
@@ -97,6 +105,9 @@ class Unbatch(Separable):
         if size < 0:
             return size
         lengths = {leaf.shape[0] for leaf in nest.flatten(self.source.spec)} - {None}
+        if isinstance(self.source, Single) and not lengths:  # Its spec was made in a graph.
+            leaf, span = structure.by_leaf(self.source.spec)[0]
+            return _rows_in(leaf, self.source.row[span])
         return size * int(lengths.pop()) if lengths else UNKNOWN
 
     def pass_on(self, share: Share) -> Share | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._graph import attrs as attr_values
-from tfcompat._graph import registry, signatures
+from tfcompat._graph import registry, resources, signatures
 from tfcompat._graph.constants import add_node, convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph
@@ -159,7 +159,10 @@ def apply_all(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any)
     signature = signatures.find(op_type)
     assert signature is not None
     tensors, attrs = _prepare(signature, inputs, attrs)
-    cell = registry.Cell(name or op_type)
+    if not tensors and resources.makes_handle(signature):
+        cell = resources.EAGER.cell(op_type, attrs, name or op_type, None)
+    else:
+        cell = registry.Cell(name or op_type)
     with np.errstate(all="ignore"):
         settings = registry.settings(signature, attrs, cell=cell)
         results = registry.bind(signature, settings)(*map(eager_value, tensors))
@@ -177,7 +180,6 @@ def perform(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -
     """Apply an op that has no outputs. In a graph, return it."""
     if state.graph is not None:
         return build(op_type, *inputs, name=name, **attrs)
-    state.effects += 1
     apply_all(op_type, *inputs, **attrs)
     return None
 
@@ -186,8 +188,8 @@ def eager_value(tensor: Tensor) -> Any:
     """The aligned array of a tensor that is used eagerly."""
     if isinstance(tensor, SymbolicTensor):
         raise TypeError(
-            f"{tensor!r} is a symbolic tensor, and is used outside its graph. Use it inside "
-            "`with tensor.graph.as_default():`, or get its value from Session.run."
+            f"{tensor!r} is a symbolic tensor, and is used outside its graph. Return it "
+            "from the function that made it, or get its value from Session.run."
         )
     assert isinstance(tensor, EagerTensor)
     return arrays.aligned(tensor._array)

@@ -1,7 +1,7 @@
 """An op's attrs: checked Python values, and the AttrValue messages that store them.
 
 By attr type, the values are int, float, bool, bytes, DType, TensorShape, `Stored` or TensorProto,
-NameAttrList, and lists of these.
+NameAttrList or `Callee`, and lists of these.
 """
 
 from __future__ import annotations
@@ -29,6 +29,18 @@ _FIELDS = {
 }
 
 
+class Callee:
+    """A function that an attr holds itself, rather than naming it."""
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    def definitions(self) -> dict[str, _protos.FunctionDef]:
+        """Its FunctionDef, and all that it may call, by name."""
+        raise NotImplementedError
+
+
 def item_type(attr_type: str) -> str | None:
     """ "int" for "list(int)"; None if the type is not a list."""
     return attr_type[5:-1] if attr_type.startswith("list(") else None
@@ -49,8 +61,10 @@ def _check_one(attr_type: str, value: Any) -> Any:
         return float(value)
     if attr_type == "tensor" and (isinstance(value, Stored) or hasattr(value, "tensor_content")):
         return value
-    if attr_type == "func" and type(value).__name__ == "NameAttrList":
-        return value
+    if attr_type == "func":
+        value = getattr(value, "_function", value)  # That of a concrete function.
+        if isinstance(value, Callee) or type(value).__name__ == "NameAttrList":
+            return value
     raise TypeError
 
 
@@ -73,6 +87,8 @@ def _to_field(field: str, value: Any) -> Any:
         return value.as_datatype_enum
     if field == "shape":
         return value.as_proto()
+    if isinstance(value, Callee):
+        return _protos.NameAttrList(name=value.name)
     return value.to_proto() if isinstance(value, Stored) else value
 
 

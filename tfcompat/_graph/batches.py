@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tfcompat._graph.signatures import Signature
+from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
 Column: TypeAlias = "Array | list[Array]"
@@ -86,3 +87,39 @@ def size_of(array: Array) -> int:
 def weight(column: Column) -> int:
     """About how many bytes a column takes."""
     return sum(map(size_of, column)) if isinstance(column, list) else column.nbytes
+
+
+def as_column(value: Any, length: int) -> Column:
+    """A batch's value with an array for each element."""
+    if type(value) is Same:
+        return np.broadcast_to(value.array, (length, *value.array.shape))
+    if type(value) is Uncut:
+        return value.cut()
+    column: Column = list(value) if type(value) is Counting else value
+    return column
+
+
+def pick(value: Any, rows: Array) -> Any:
+    """A batch's value for some of its elements."""
+    if type(value) is Same:
+        return value
+    column = as_column(value, 0)
+    return [column[row] for row in rows.tolist()] if isinstance(column, list) else column[rows]
+
+
+def scatter(length: int, parts: Sequence[tuple[Array, Any]]) -> Any:
+    """The inverse of `pick`, from each part's rows and its value for them."""
+    if len(parts) == 1:
+        return parts[0][1]
+    columns = [as_column(value, len(rows)) for rows, value in parts]
+    kinds = {None if isinstance(c, list) else (c.shape[1:], c.dtype) for c in columns}
+    if len(kinds) == 1 and (kind := kinds.pop()):
+        stacked = np.empty((length, *kind[0]), kind[1])
+        for (rows, _), column in zip(parts, columns, strict=True):
+            stacked[rows] = column
+        return stacked
+    listed: list[Any] = [None] * length
+    for (rows, _), column in zip(parts, columns, strict=True):
+        for row, array in zip(rows.tolist(), items(column), strict=True):
+            listed[row] = array
+    return listed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,13 @@ from tfcompat._values.tensor_proto import Stored
 from tfcompat.plugin import Array
 
 
+def _users_line() -> str:
+    frame = sys._getframe(2)
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("tfcompat."):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+
+
 def add_node(
     graph: Graph,
     name: str,
@@ -31,6 +39,15 @@ def add_node(
 ) -> Operation:
     """Add an op, under its full name, with what the graph's `with` blocks apply to it."""
     op = Operation(graph, name, signature, inputs, attrs)
+    if graph.building_function and inputs:
+        op._where = _users_line()
+        for tensor in inputs:
+            if tensor._op.graph is not graph and not graph._sees(tensor._op.graph):
+                raise TypeError(
+                    f"{tensor!r} is out of scope here: it was made in {tensor.graph.name!r}, "
+                    "another function, branch or loop. Return it from there, or assign it to a "
+                    "variable of that function; a loop collects values in a tf.TensorArray."
+                )
     op.device = graph._scopes.device
     op.control_inputs = [
         each for each in graph._scopes.control_inputs if all(t.op is not each for t in inputs)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import threading
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
-if TYPE_CHECKING:
-    from tfcompat._graph.graph import Graph
-    from tfcompat._graph.session import Session
+# Their modules are built on this one.
+Graph: TypeAlias = Any
+Session: TypeAlias = Any
 
 
 class State(threading.local):
@@ -24,8 +24,8 @@ class State(threading.local):
     """The seed of eager ops, and of the functions that are traced outside graphs."""
     seedings = 0
     """How often it was set. Each time, the random ops of concrete functions start over."""
-    effects = 0
-    """How many eager ops have written, printed or called Python, so that code cannot run again."""
+    converting = True
+    """Whether AutoGraph converts the functions that are traced."""
 
 
 state = State()
@@ -47,13 +47,6 @@ def building(graph: Graph | None) -> Iterator[None]:
 def executing_eagerly() -> bool:
     """Whether ops run at once, rather than being added to a graph."""
     return state.graph is None
-
-
-def graph_needed(message: str) -> RuntimeError:
-    """The error of what works only in a graph. `tf.function` answers it by tracing."""
-    error = RuntimeError(message)
-    vars(error)["needs_graph"] = True
-    return error
 
 
 def get_default_session() -> Session | None:

@@ -1,113 +1,204 @@
-"""Runs the part of a graph that some tensors need."""
+"""Runs programs, on the arrays of one element or on a batch of many."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import itertools
+import operator
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfcompat._graph import registry
-from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat import errors
+from tfcompat._graph import batches, lowering, registry, resources
+from tfcompat._graph.batches import Call, Same
+from tfcompat._graph.function import Function
+from tfcompat._graph.program import Node, Program, Value, is_pure
 from tfcompat._graph.registry import Cell
-from tfcompat._values import arrays
+from tfcompat._values import dtypes
+from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
+_MOST_BYTES = 64 << 20
 
-def needed(
-    feeds: Iterable[SymbolicTensor], fetches: Iterable[SymbolicTensor | Operation]
-) -> list[Operation]:
-    """The ops to run for `fetches`, each after its inputs."""
-    fed = set(map(id, feeds))
-
-    def sources(elements: Iterable[SymbolicTensor | Operation]) -> list[Operation]:
-        ops = (e if isinstance(e, Operation) else e.op for e in elements if id(e) not in fed)
-        return [op for op in ops if not (op.outputs and fed.issuperset(map(id, op.outputs)))]
-
-    order: list[Operation] = []
-    seen: set[Operation] = set()
-    stack = [(op, False) for op in reversed(sources(fetches))]
-    while stack:
-        op, ready = stack.pop()
-        if ready:
-            order.append(op)
-        elif op not in seen:
-            seen.add(op)
-            stack.append((op, True))
-            stack += [(each, False) for each in reversed(sources([*op.inputs, *op.control_inputs]))]
-    return order
+Cells = dict[Hashable, Cell]
+"""The state of the nodes that have any, such as how far a random op has got."""
 
 
-def _dereference(value: Array) -> Array:
-    held = value[()] if value.dtype == object and not value.ndim else None
-    return held.read() if isinstance(held, Cell) else value
+class TooLarge(Exception):
+    """One op's results for a batch take too much memory; smaller batches will do."""
+
+
+class _Step(NamedTuple):
+    run: Callable[..., list[Array]]
+    take: Callable[[list[Any]], Sequence[Any]]
+    """Picks its inputs from all the values."""
+    outputs: slice
+    last_uses: list[int]
+
+
+def _picker(slots: list[int]) -> Callable[[list[Any]], Sequence[Any]]:
+    if len(slots) > 1:
+        return operator.itemgetter(*slots)
+    return operator.itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
+
+
+def refuse_missing(program: Program) -> None:
+    """Name all the ops that tfcompat lacks, before anything has run."""
+    missing = {node.type: node.op for node in program.walk() if node.definition is None}
+    if missing:
+        raise registry.lacking(sorted(missing), missing[min(missing)])
+
+
+def _may_run_early(node: Node) -> bool:
+    """Whether running it ahead of need, or again after a rollback, can never be noticed."""
+    if node.bodies:
+        return True
+    assert node.definition is not None
+    if node.definition.effects:
+        return node.type == "Assert"
+    handles = any(v.dtype is dtypes.resource or v.dtype._is_ref_dtype for v in node.inputs)
+    return not (node.definition.stateful and handles)
 
 
 class Plan:
-    """A graph compiled to a list of steps, from given tensors to wanted ones.
+    """A program with its kernels bound. Its results are shared: do not modify them."""
 
-    `cells` holds the state of the nodes that have any, and is filled as they are met.
-    """
-
-    def __init__(
-        self,
-        feeds: Sequence[SymbolicTensor],
-        fetches: Sequence[SymbolicTensor | Operation],
-        cells: dict[Operation, Cell],
-    ) -> None:
-        ops = needed(feeds, fetches)
-        for op in ops:  # Refuse before anything has run.
-            registry.definition_of(op.type, op)
-        self._slots = {id(tensor): slot for slot, tensor in enumerate(feeds)}
-        self._initial: list[Any] = [None] * len(feeds)
-        self._steps: list[tuple[Any, list[int], int, int, list[int]]] = []
-        for op in ops:
-            self._add_op(op, cells)
-        self._results = [
-            None if isinstance(each, Operation) else self._read(each) for each in fetches
-        ]
-        needed_later = set(self._results)
-        for _, inputs, _, _, last_uses in reversed(self._steps):
-            last_uses += set(inputs) - needed_later
+    def __init__(self, program: Program, cells: Cells) -> None:
+        self.program = program
+        self.pure = all(map(is_pure, program.nodes))
+        self.batchable = all(map(_may_run_early, program.walk()))
+        """Whether a batch gives what its elements would, one after another."""
+        self.cells: list[Cell] = []
+        """Those that its own and its bodies' kernels keep their state in."""
+        self.widest = 0
+        """The bytes for each element of the largest value in the last batch."""
+        self._slots = {value: slot for slot, value in enumerate(program.inputs)}
+        self._initial: list[Any] = [None] * len(program.inputs)
+        self._steps: list[_Step] = []
+        self._batched: list[tuple[Any, ...]] = []
+        reads = [self._add(node, cells) for node in program.nodes]
+        results = list(map(self._slot, program.outputs))
+        self._results = _picker(results)
+        self._same = [None if array is None else Same(array) for array in self._initial]
+        needed_later = set(results)
+        for step, inputs in zip(reversed(self._steps), reversed(reads), strict=True):
+            step.last_uses.extend(set(inputs) - needed_later)
             needed_later.update(inputs)
 
-    def _add_step(self, function: Any, inputs: list[int], count: int) -> int:
+    def _slot(self, value: Value) -> int:
+        if value not in self._slots:
+            self._slots[value] = len(self._initial)
+            self._initial.append(value.array)
+        return self._slots[value]
+
+    def _compiled(self, attr: Any, cells: Cells) -> Any:
+        if isinstance(attr, list):
+            return [self._compiled(item, cells) for item in attr]
+        if isinstance(attr, Program):
+            attr = Plan(attr, cells)
+            self.cells += attr.cells
+        return attr
+
+    def _add(self, node: Node, cells: Cells) -> list[int]:
+        definition, attrs, cell = node.definition, node.attrs, None
+        assert definition is not None
+        if node.bodies:
+            attrs = {name: self._compiled(attr, cells) for name, attr in attrs.items()}
+        elif "cell" in registry.keywords(definition.compute):
+            cell = cells.setdefault((*node.calls, node.op), Cell(node.op.name))
+            self.cells.append(cell)
+        settings = registry.settings(node.signature, attrs, node.op, cell, definition)
+        run = registry.bind(node.signature, settings, definition)
+        inputs = list(map(self._slot, node.inputs))
         start = len(self._initial)
-        self._initial += [None] * count
-        self._steps.append((function, inputs, start, start + count, []))
-        return start
+        self._initial += [None] * len(node.outputs)
+        self._slots.update(zip(node.outputs, itertools.count(start)))
+        self._steps.append(_Step(run, _picker(inputs), slice(start, len(self._initial)), []))
+        varies = not is_pure(node) if node.bodies else definition.stateful
+        self._batched.append((node.signature, settings, definition.batch, varies))
+        return inputs
 
-    def _read(self, tensor: SymbolicTensor, as_ref: bool = False) -> int:
-        """The slot of a tensor's value. A reference is followed now, unless it is wanted as one."""
-        slot = self._slots[id(tensor)]
-        if tensor.dtype._is_ref_dtype and not as_ref:
-            return self._add_step(lambda value: [_dereference(value)], [slot], 1)
-        return slot
-
-    def _add_op(self, op: Operation, cells: dict[Operation, Cell]) -> None:
-        cell = None
-        if registry.DEFINITIONS[op.type].stateful:
-            cell = cells.setdefault(op, op.graph._captured.get(op) or Cell(op.name))
-        function = registry.bind(
-            op._signature, registry.settings(op._signature, op._attrs, op, cell)
-        )
-        if op.type == "Const":
-            start = len(self._initial)
-            self._initial += map(arrays.aligned, function())
-        else:
-            refs = [a.is_ref for a in op._signature.inputs for _ in a.dtypes(op._attrs)]
-            inputs = list(map(self._read, op.inputs, refs))
-            start = self._add_step(function, inputs, len(op.outputs))
-        for slot, tensor in enumerate(op.outputs, start):
-            self._slots.setdefault(id(tensor), slot)
-
-    def __call__(self, *fed: Array) -> list[Any]:
-        """The arrays of the fetches, None for an operation. They are shared: do not modify them."""
+    def __call__(self, *inputs: Any) -> Sequence[Array]:
+        """Run it for one element. The caller silences NumPy's floating-point warnings."""
         values = self._initial.copy()
-        values[: len(fed)] = fed
+        values[: len(inputs)] = inputs
+        for run, take, outputs, last_uses in self._steps:
+            values[outputs] = run(*take(values))
+            for slot in last_uses:
+                values[slot] = None
+        return self._results(values)
+
+    def run(self, *inputs: Any) -> Sequence[Array]:
         with np.errstate(all="ignore"):
-            for function, inputs, start, stop, last_uses in self._steps:
-                values[start:stop] = function(*[values[slot] for slot in inputs])
-                for slot in last_uses:
-                    values[slot] = None
-        return [None if slot is None else values[slot] for slot in self._results]
+            return self(*inputs)
+
+    def batch(self, length: int, inputs: Sequence[Any]) -> Sequence[Any]:
+        """Run it op by op for `length` elements. Inputs and results are each `Same` or a column.
+
+        It must be `batchable`. If it fails, some element does, and `cells` may have moved on.
+        """
+        values, largest = self._same.copy(), 0
+        values[: len(inputs)] = inputs
+        for step, (signature, settings, rule, varies) in zip(
+            self._steps, self._batched, strict=True
+        ):
+            given: Any = step.take(values)
+            if not varies and all(type(each) is Same for each in given):
+                results: Any = list(map(Same, step.run(*[each.array for each in given])))
+            else:
+                call, results = Call(signature, settings, step.run, length), None
+                if rule:
+                    given = [batches.tidy(x) if type(x) is list else x for x in given]
+                    results = rule(call, *given)
+                if results is None:
+                    results = one_by_one(call.run, length, given)
+                for each in results:
+                    largest = max(largest, 0 if type(each) is Same else batches.weight(each))
+            values[step.outputs] = results
+            for slot in step.last_uses:
+                values[slot] = None
+        self.widest = largest // length
+        return self._results(values)
+
+
+def one_by_one(
+    run: Callable[..., Sequence[Array]], length: int, inputs: Sequence[Any], bounded: bool = True
+) -> Any:
+    """The columns of what `run` gives for each element of a batch."""
+    columns = [
+        itertools.repeat(each.array, length)
+        if type(each) is Same
+        else batches.items(each.cut() if type(each) is Uncut else each)
+        for each in inputs
+    ]
+    rows, total = [], 0
+    for arguments in zip(*columns, strict=True) if columns else itertools.repeat((), length):
+        rows.append(row := run(*arguments))
+        if bounded and row and (total := total + batches.size_of(row[0])) > _MOST_BYTES:
+            raise TooLarge
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def attempt(plan: Plan, length: int, inputs: Sequence[Any]) -> list[batches.Column] | None:
+    """The columns of a batch's results; None, with all state as before, if it cannot be done."""
+    before = [cell.value for cell in plan.cells]
+    try:
+        with np.errstate(all="ignore"):
+            return [batches.as_column(each, length) for each in plan.batch(length, inputs)]
+    except (errors.OpError, TooLarge):
+        for cell, value in zip(plan.cells, before, strict=True):
+            cell.value = value
+        return None
+
+
+def compile(
+    function: Function,
+    store: resources.Store = resources.EAGER,
+    cells: Cells | None = None,
+    captured: Sequence[Array] | None = None,
+) -> Plan:
+    """The plan that runs a function. It takes the captures too, unless `captured` has them."""
+    program = lowering.lower(function, store=store, captured=captured)
+    refuse_missing(program)
+    return Plan(program, {} if cells is None else cells)

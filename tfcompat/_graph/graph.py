@@ -13,7 +13,6 @@ from tfcompat import _protos, errors
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph.context import State, building, state
 from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._graph.registry import Cell
 from tfcompat._graph.signatures import Signature
 from tfcompat.version import GRAPH_DEF_VERSION
 
@@ -69,8 +68,6 @@ class Graph:
 
     building_function = False
     """Whether it is the trace of a Python function, where `==` compares elements."""
-    _has_control_flow = True
-    """Whether `cond` and `map_fn` add nodes to it, rather than needing their inputs' values."""
     seed: int | None = None
     """Makes the graph's random ops repeatable."""
     _read_by: tuple[int, dict[int, list[Operation]]] = (0, {})
@@ -86,7 +83,7 @@ class Graph:
         self._custom_ops: dict[str, _protos.OpDef] = {}  # An export must describe them again.
         self._libraries: list[_protos.FunctionDefLibrary] = []
         self._functions: dict[str, _protos.FunctionDef] = {}  # those of the libraries
-        self._captured: dict[Operation, Cell] = {}  # the handles of eager variables
+        self._read_functions: dict[str, Any] = {}  # See `library.function_named`.
         self._producer = GRAPH_DEF_VERSION
         self._min_consumer = 0
 
@@ -153,6 +150,10 @@ class Graph:
             elements = map(self.as_graph_element, control_inputs)
             ops = [*self._scopes.control_inputs, *(getattr(e, "op", e) for e in elements)]
         return self._scopes.set("control_inputs", tuple(dict.fromkeys(ops)))
+
+    def _sees(self, graph: Graph) -> bool:
+        """Whether its ops may take the tensors of `graph`."""
+        return graph is self
 
     # Operations
 
@@ -271,7 +272,11 @@ class Graph:
                 "tfcompat supports neither from_version nor use_pybind11_proto."
             )
         graph_def = _protos.GraphDef(versions=self.graph_def_versions)
+        traced: dict[str, _protos.FunctionDef] = {}
         for op in self.get_operations():
+            for callee in op._callees():
+                if isinstance(callee, attr_values.Callee) and callee.name not in traced:
+                    traced |= callee.definitions()
             node = graph_def.node.add()
             op._write(node)
             if add_shapes and op.outputs:
@@ -280,6 +285,7 @@ class Graph:
                 attr_values.write(node.attr["_output_shapes"], "list(shape)", shapes)
         for library in self._libraries:
             graph_def.library.MergeFrom(library)
+        graph_def.library.function.extend(f for k, f in traced.items() if k not in self._functions)
         return graph_def
 
     # Collections

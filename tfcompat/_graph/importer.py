@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tfcompat import _protos, limits
@@ -58,6 +58,11 @@ def _split(reference: str) -> tuple[str, int]:
     return (name, int(index)) if colon and index.isdecimal() else (reference, 0)
 
 
+def _source(reference: str) -> str:
+    """The node that an input names, in a graph or in a function."""
+    return reference.removeprefix("^").partition(":")[0]
+
+
 def _in_order(nodes: Sequence[_protos.NodeDef]) -> list[_protos.NodeDef]:
     """The nodes as they stand, but each after its inputs, a loop's back edge aside."""
     position: dict[str, int] = {}
@@ -68,7 +73,7 @@ def _in_order(nodes: Sequence[_protos.NodeDef]) -> list[_protos.NodeDef]:
     users: list[list[int]] = [[] for _ in nodes]
     for index, node in enumerate(nodes):
         for reference in node.input:
-            source = position.get(_split(reference)[0])
+            source = position.get(_source(reference))
             if source is None:
                 raise ValueError(f"Node {node.name!r}: Unknown input node {reference!r}")
             if not (node.op.endswith("Merge") and nodes[source].op.endswith("NextIteration")):
@@ -132,8 +137,18 @@ class _Import:
         found = self.signatures[node.op] = signatures.from_op_def(self.op_defs[node.op])
         return found
 
+    def flattened(self, name: str, argument_name: str, index: int) -> tuple[str, int]:
+        op = self.ops.get(name)
+        for argument in op._signature.outputs if op else ():
+            if argument.name == argument_name:
+                return name, index
+            index += len(argument.dtypes(op._attrs)) if op else 0
+        raise ValueError(f"{name!r} has no output named {argument_name!r}.")
+
     def element(self, reference: str, remap: bool = True) -> Any:
         name, index = _split(reference)
+        if ":" in name:  # A function calls a tensor "node:argument:index".
+            name, index = self.flattened(_source(name), name.partition(":")[2], index)
         if remap and (name, index) in self.mapped:
             return self.mapped[name, index]
         if name not in self.ops or index >= len(self.ops[name].outputs):
@@ -171,7 +186,7 @@ class _Import:
             )
         op.device = node.device or self.graph._scopes.device
         self.ops[node.name] = op
-        complete = all(_split(reference)[0] in self.ops for reference in node.input)
+        complete = all(_source(reference) in self.ops for reference in node.input)
         if complete:
             self.connect(op, node)
             inference.infer(op)
@@ -203,6 +218,19 @@ class _Import:
         graph._custom_ops.update({name: copy.copy(d) for name, d in self.custom_ops.items()})
         graph._producer = min(graph._producer, self.graph_def.versions.producer)
         graph._min_consumer = max(graph._min_consumer, self.graph_def.versions.min_consumer)
+
+
+def import_body(graph: Graph, graph_def: _protos.GraphDef) -> Callable[[str], Any]:
+    """Fill a new graph with a function's nodes. Returns what finds the element for an input."""
+    called = (graph._functions.get(node.op) for node in graph_def.node)
+    described = [*graph._custom_ops.values(), *(each.signature for each in called if each)]
+    job, nodes = _Import(graph, graph_def, described), _in_order(graph_def.node)
+    job.describe(nodes)
+    for node in [node for node in nodes if not job.add(node, node.name)]:
+        job.connect(job.ops[node.name], node)
+    for op in job.ops.values():
+        graph._add(op)
+    return job.element
 
 
 def _own_copy(graph_def: Any) -> _protos.GraphDef:

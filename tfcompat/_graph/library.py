@@ -1,81 +1,56 @@
-"""The functions in a graph's library, as graphs that can be run."""
+"""The functions that an op names, read from its graph's library when they are first needed."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any
 
 from tfcompat import _protos, errors
-from tfcompat._graph import signatures
+from tfcompat._graph import attrs as attr_values
+from tfcompat._graph import importer
+from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph
-from tfcompat._graph.importer import NodeAttrs, import_graph_def
-from tfcompat._graph.operation import Operation, SymbolicTensor
-
-CALLS = ("PartitionedCall", "StatefulPartitionedCall")
-BRANCHES = ("If", "StatelessIf")
-LOOPS = ("While", "StatelessWhile")
+from tfcompat._graph.operation import Operation
 
 
-class Body(NamedTuple):
-    """A function as a graph of its own."""
-
-    graph: Graph
-    inputs: list[SymbolicTensor]
-    outputs: list[SymbolicTensor]
-    effects: list[Operation]
-
-
-def _tensor_names(function: _protos.FunctionDef, inner: Graph) -> dict[str, str]:
-    """A function calls a tensor "node:argument:index", and a graph "node:index"."""
-    names = {}
-    for node in function.node_def:
-        signature = signatures.find(node.op) or inner._imported_signatures.get(node.op)
-        if signature is None:
-            raise ValueError(f"tfcompat cannot run its op {node.op}.")
-        attrs = NodeAttrs(node, signature)
-        outputs = [(a.name, i) for a in signature.outputs for i in range(len(a.dtypes(attrs)))]
-        for flat, (argument, index) in enumerate(outputs):
-            names[f"{node.name}:{argument}:{index}"] = f"{node.name}:{flat}"
-    return names
-
-
-def _build(function: _protos.FunctionDef, outer: Graph) -> Body:
-    graph, arguments = Graph(), function.signature.input_arg
-    graph._functions = outer._functions
-    custom = {name: signatures.from_op_def(each) for name, each in outer._custom_ops.items()}
-    graph._imported_signatures = custom
-    names = _tensor_names(function, graph)
-    graph_def = _protos.GraphDef(versions=graph.graph_def_versions)
-    for argument in arguments:
-        graph_def.node.add(name=argument.name, op="Placeholder").attr["dtype"].type = argument.type
-    graph_def.node.extend(function.node_def)
-    for node in graph_def.node:
-        node.input[:] = [names.get(each, each) for each in node.input]
-    with graph.as_default():
-        import_graph_def(graph_def, name="")
+def _read(definition: _protos.FunctionDef, outer: Graph) -> Function:
+    graph, signature = Graph(), definition.signature
+    graph._functions, graph._read_functions = outer._functions, outer._read_functions
     graph._custom_ops = outer._custom_ops
-
-    def tensor(name: str) -> SymbolicTensor:
-        return graph.get_tensor_by_name(names.get(name, f"{name}:0"))
-
-    return Body(
+    graph_def = _protos.GraphDef(versions=graph.graph_def_versions)
+    for index, argument in enumerate(signature.input_arg):
+        node = graph_def.node.add(name=argument.name, op="Placeholder")
+        node.attr["dtype"].type = argument.type
+        if index in definition.arg_attr and "_output_shapes" in definition.arg_attr[index].attr:
+            node.attr["_output_shapes"].CopyFrom(definition.arg_attr[index].attr["_output_shapes"])
+    graph_def.node.extend(definition.node_def)
+    find = importer.import_body(graph, graph_def)
+    return Function(
         graph,
-        [tensor(argument.name) for argument in arguments],
-        [tensor(function.ret.get(each.name, "")) for each in function.signature.output_arg],
-        [graph.get_operation_by_name(name) for _, name in sorted(function.control_ret.items())],
+        signature.name,
+        [find(argument.name) for argument in signature.input_arg],
+        [find(definition.ret.get(each.name, "")) for each in signature.output_arg],
+        [find(f"^{name}") for _, name in sorted(definition.control_ret.items())],
+        stateful=signature.is_stateful,
     )
 
 
-def body_of(call: Operation, attr: str = "f") -> Body:
-    """The function that an op names in an attr."""
-    if attr in call._bodies:
-        return call._bodies[attr]
-    name, graph = call._attrs[attr].name, call.graph
-    function = graph._functions.get(name)
-    if function is None:
-        message = f"The graph has no function named {name!r}."
-        raise errors.NotFoundError(None, call, message)
-    try:
-        return _build(function, graph)
-    except (KeyError, ValueError) as error:
-        message = f"Cannot call the function {name!r}: {error.args[0]}"
-        raise errors.UnimplementedError(None, call, message) from None
+def function_named(graph: Graph, name: str, op: Operation | None = None) -> Function:
+    """A function of a graph's library. Errors are those of `op`."""
+    if name not in graph._read_functions:
+        if name not in graph._functions:
+            raise errors.NotFoundError(None, op, f"The graph has no function named {name!r}.")
+        try:
+            graph._read_functions[name] = _read(graph._functions[name], graph)
+        except (KeyError, ValueError) as error:
+            message = f"Cannot call the function {name!r}: {error.args[0]}"
+            raise errors.InvalidArgumentError(None, op, message) from None
+    function: Function = graph._read_functions[name]
+    return function
+
+
+def resolve(op: Operation, attr: Any) -> Function:
+    """The function that one of an op's attrs holds or names."""
+    if isinstance(attr, attr_values.Callee):
+        assert isinstance(attr, Function)
+        return attr
+    return function_named(op.graph, attr.name, op)

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph import context
+from tfcompat._graph.registry import Cell
 from tfcompat._graph.signatures import Signature
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
-if TYPE_CHECKING:
-    from tfcompat._graph.graph import Graph
-    from tfcompat._graph.library import Body
-
 
 class SymbolicTensor(Tensor):
-    """An output of an Operation. It has a value only inside `Session.run`."""
+    """An output of an Operation. It has a value only while its graph runs."""
 
     __slots__ = ("_folded", "_index", "_op", "_shape")
 
@@ -34,7 +31,7 @@ class SymbolicTensor(Tensor):
         return self._op
 
     @property
-    def graph(self) -> Graph:
+    def graph(self) -> context.Graph:
         return self._op.graph
 
     @property
@@ -71,8 +68,8 @@ class SymbolicTensor(Tensor):
 
     def _no_numpy(self) -> Any:
         raise AttributeError(
-            f"{self.name} is a symbolic tensor and has no attribute 'numpy'; get its value "
-            "from Session.run."
+            f"{self.name} is a symbolic tensor and has no attribute 'numpy'. Return it from "
+            "the function, pass it to tf.py_function, or get its value from Session.run."
         )
 
     numpy = property(_no_numpy)
@@ -81,11 +78,12 @@ class SymbolicTensor(Tensor):
         raise NotImplementedError(f"Cannot convert the symbolic tensor {self.name} to an array.")
 
     def __bool__(self) -> bool:
-        decide = getattr(context.state.graph, "decide", None)
-        decision: bool | None = decide() if decide else None
-        if decision is None:
-            raise self._no_value("Using a tensor as a Python bool")
-        return decision
+        raise errors.OperatorNotAllowedInGraphError(
+            f"Using a symbolic tensor as a Python bool is not allowed: {self.name} has no value "
+            "until its graph runs. Use tf.cond or tf.while_loop. In a tf.function or a dataset's "
+            "function, AutoGraph converts `if`, `while`, `and`, `or` and `not` itself, unless it "
+            "is turned off, or the function is a generator or has no source file to read."
+        )
 
     def __index__(self) -> int:
         raise self._no_value("Using a tensor as a Python number")
@@ -120,12 +118,14 @@ class SymbolicTensor(Tensor):
 class Operation:
     """A node of a graph."""
 
-    _bodies: Mapping[str, Body] = {}
-    """The functions that were traced for its attrs. Unlike a FunctionDef, one can call Python."""
+    _held: Cell | None = None
+    """What it holds that a GraphDef cannot: an eager resource, or a Python function."""
+    _where = ""
+    """The line of the user's traced function that made it."""
 
     def __init__(
         self,
-        graph: Graph,
+        graph: context.Graph,
         name: str,
         signature: Signature,
         inputs: Sequence[SymbolicTensor],
@@ -153,6 +153,14 @@ class Operation:
 
     def values(self) -> tuple[SymbolicTensor, ...]:
         return tuple(self.outputs)
+
+    def _callees(self) -> Iterator[Any]:
+        """What its function attrs hold."""
+        for key, spec in self._signature.attrs.items():
+            if spec.type == "func":
+                yield self._attrs[key]
+            elif spec.type == "list(func)":
+                yield from self._attrs[key]
 
     @property
     def node_def(self) -> _protos.NodeDef:

@@ -107,15 +107,20 @@ def op(
     return enter
 
 
+def lacking(op_types: Sequence[str], op: Any = None) -> errors.OpError:
+    ops = f"op {op_types[0]}" if len(op_types) == 1 else f"ops {', '.join(op_types)}"
+    return errors.UnimplementedError(
+        None,
+        op,
+        f"tfcompat cannot run the {ops}. It has TensorFlow's standard ops for inference, and none "
+        "that train or that come from another library.",
+    )
+
+
 def definition_of(op_type: str, op: Any = None) -> Definition:
-    if find(op_type) is None:
-        raise errors.UnimplementedError(
-            None,
-            op,
-            f"tfcompat cannot run the op {op_type}: it moves tensors and does not run a model's "
-            "maths. Convert the model and use tf.lite.Interpreter, or call TensorFlow Serving.",
-        )
-    return DEFINITIONS[op_type]
+    if (definition := find(op_type)) is None:
+        raise lacking([op_type], op)
+    return definition
 
 
 def _spans(signature: Signature, attrs: Mapping[str, Any]) -> list[Any]:
@@ -148,10 +153,14 @@ def ungroup(lists: Sequence[bool], result: Any) -> list[Any]:
 
 
 def settings(
-    signature: Signature, attrs: Mapping[str, Any], op: Any = None, cell: Cell | None = None
+    signature: Signature,
+    attrs: Mapping[str, Any],
+    op: Any = None,
+    cell: Cell | None = None,
+    definition: Definition | None = None,
 ) -> dict[str, Any]:
     """All that one node's kernel may take by keyword."""
-    for name, values in definition_of(signature.name, op).only.items():
+    for name, values in (definition or definition_of(signature.name, op)).only.items():
         if attrs[name] not in values:
             raise errors.UnimplementedError(
                 None,
@@ -162,12 +171,14 @@ def settings(
     return {**attrs, "cell": cell, "memo": {}, "node": op}
 
 
-def bind(signature: Signature, settings: Mapping[str, Any]) -> Callable[..., list[Array]]:
+def bind(
+    signature: Signature, settings: Mapping[str, Any], definition: Definition | None = None
+) -> Callable[..., list[Array]]:
     """The op as a function from flat input arrays to flat output arrays.
 
     The caller silences NumPy's floating-point warnings.
     """
-    compute, op = DEFINITIONS[signature.name].compute, settings["node"]
+    compute, op = (definition or DEFINITIONS[signature.name]).compute, settings["node"]
     options = {name: settings[name] for name in keywords(compute)}
     spans = _spans(signature, settings) if any(a.is_list for a in signature.inputs) else None
     lists = [argument.is_list for argument in signature.outputs]

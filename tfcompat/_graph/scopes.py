@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tfcompat._graph.context import state
-from tfcompat._graph.graph import canonical_device
+from tfcompat._graph.graph import canonical_device, get_default_graph
 from tfcompat.backends import _selection
 
 
@@ -45,7 +45,7 @@ def control_dependencies(
     """Make new ops run after `control_inputs`. Eager ops have run already."""
     if state.graph is None:
         return contextlib.nullcontext()
-    return state.graph.control_dependencies(control_inputs)
+    return get_default_graph().control_dependencies(control_inputs)
 
 
 def device_v1(device_name_or_function: str | None) -> contextlib.AbstractContextManager[None]:
@@ -61,7 +61,7 @@ def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
     In a graph, the name is recorded in new ops.
     """
     if state.graph is not None:
-        return state.graph.device(device_name)
+        return get_default_graph().device(device_name)
     kind, _, index = canonical_device(device_name or "").partition("device:")[2].partition(":")
     if kind not in ("", "CPU", "GPU") or index not in ("", "0", "*"):
         raise NotImplementedError(f"tfcompat has the devices /CPU:0 and /GPU:0, not {device_name}.")

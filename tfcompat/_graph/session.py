@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tfcompat import _protos
+from tfcompat._graph import executor, resources
 from tfcompat._graph.context import state
-from tfcompat._graph.executor import Plan
+from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._graph.registry import Cell
 from tfcompat._values import arrays, conversion, dtypes, nest
 from tfcompat._values.specs import CompositeTensor
 from tfcompat._values.tensor import EagerTensor, Tensor
@@ -40,9 +40,10 @@ def _feed_array(tensor: SymbolicTensor, value: Any) -> Array:
     return arrays.aligned(array)
 
 
-def _export(element: Any, value: Any) -> Any:
-    if value is None:
+def _export(element: Any, values: Iterator[Array]) -> Any:
+    if isinstance(element, Operation):
         return None
+    value = next(values)
     if element.dtype is dtypes.variant:
         return EagerTensor(value, dtypes.variant)
     if element.dtype.is_quantized:
@@ -64,8 +65,9 @@ class Session:
         if config is not None and type(config).__name__ != "ConfigProto":
             raise TypeError(f"`config` must be a ConfigProto, not {type(config).__name__}.")
         self._graph = graph or get_default_graph()
-        self._cells: dict[Operation, Cell] = {}
-        self._plans: dict[tuple[tuple[int, ...], tuple[int, ...]], Plan] = {}
+        self._store = resources.Store()
+        self._cells: executor.Cells = {}
+        self._plans: dict[tuple[tuple[int, ...], tuple[int, ...]], executor.Plan] = {}
         self._closed = False
         self._blocks = contextlib.ExitStack()
 
@@ -130,11 +132,15 @@ class Session:
         if plan is None:
             if len(self._plans) >= _MOST_PLANS:
                 self._plans.clear()
-            plan = self._plans[key] = Plan(list(feeds), elements, self._cells)
-        values = iter(plan(*feeds.values()))
+            outputs = [each for each in elements if not isinstance(each, Operation)]
+            targets = [each for each in elements if isinstance(each, Operation)]
+            function = Function(self._graph, "run", list(feeds), outputs, targets)
+            plan = executor.compile(function, store=self._store, cells=self._cells)
+            self._plans[key] = plan
+        values = iter(plan.run(*feeds.values()))
         results = []
         for leaf, each in zip(leaves, groups, strict=True):
-            parts = [_export(element, next(values)) for element in each]
+            parts = [_export(element, values) for element in each]
             composite = isinstance(leaf, CompositeTensor)
             results.append(leaf._type_spec._from_arrays(parts) if composite else parts[0])
         return nest.pack_sequence_as(fetches, results)
@@ -159,6 +165,7 @@ class Session:
     def close(self) -> None:
         """Free the values of the variables."""
         self._closed = True
+        self._store.clear()
         self._cells.clear()
         self._plans.clear()
 

@@ -21,7 +21,6 @@ from tfcompat._models.checkpoints import variables_prefix
 from tfcompat._models.graph_files import encode_message
 from tfcompat._models.loader import ORIGINS
 from tfcompat._models.meta_graphs import to_meta_graph
-from tfcompat._models.nodes import node_name
 from tfcompat._models.refusals import refuse, refuse_lost_state
 from tfcompat._models.saver import Saver
 from tfcompat._models.signature_defs import predict_signature_def
@@ -83,17 +82,6 @@ def _default_saver(graph: Graph) -> Saver:
         )
     with graph.as_default():
         return Saver(found, sharded=True, allow_empty=True)
-
-
-def _keep_apart(graph_def: _protos.GraphDef, saved: Iterable[slots.Slot]) -> None:
-    """TensorFlow takes variables with one `shared_name` for one, as two loaded models may have."""
-    names, taken = {node_name(slot.handle.name) for slot in saved}, set()
-    for node in graph_def.node:
-        if node.name in names and "shared_name" in node.attr:
-            shared = node.attr["shared_name"]
-            if shared.s and shared.s in taken:
-                shared.s = node.name.encode()
-            taken.add(shared.s)
 
 
 class SavedModelBuilder:
@@ -172,7 +160,6 @@ class SavedModelBuilder:
             clear_devices=clear_devices,
             strip_default_attrs=strip_default_attrs,
         )
-        _keep_apart(meta_graph.graph_def, saver._slots)
         meta_graph.meta_info_def.tags.extend(tags)
         for key, signature in signatures.items():
             meta_graph.signature_def[key].CopyFrom(signature)

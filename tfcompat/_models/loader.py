@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 
 from tfcompat import _protos, errors
 from tfcompat._files import system
-from tfcompat._graph import library, registry
-from tfcompat._graph.executor import needed
+from tfcompat._graph import executor, lowering, registry
+from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.program import Value, prune
 from tfcompat._graph.session import Session
 from tfcompat._models import constants, slots, view
 from tfcompat._models.meta_graphs import from_meta_graph
-from tfcompat._models.nodes import VARIABLE_OPS
 from tfcompat._models.refusals import refuse
 from tfcompat._models.saver import Saver, saver_for
 from tfcompat._models.slices import Slice
-from tfcompat._ops.state import tables
+from tfcompat._ops import rules
+from tfcompat._values import arrays
 
-# Loading writes no file. A function may, and in an init op it only fills tables.
-_NOT_AT_LOAD = ("WriteFile", *library.CALLS, *library.BRANCHES, *library.LOOPS)
+_NOT_AT_LOAD = ("WriteFile", "SaveV2", "MergeV2Checkpoints", "PyFunc", "PrintV2")
 
 
 class Origin(NamedTuple):
@@ -52,20 +52,24 @@ def _init_op_name(meta_graph: _protos.MetaGraphDef) -> str | None:
 
 def _initialize(sess: Session, init: Operation, feeds: dict[SymbolicTensor, bytes]) -> None:
     """Run all of the init op that can be run. A variable that the rest would set is left unset."""
-    runnable: dict[Operation, bool] = {}
-    for op in needed(feeds, [init]):
-        sources = [*(tensor.op for tensor in op.inputs), *op.control_inputs]
-        known = registry.find(op.type) is not None and op.type not in _NOT_AT_LOAD
-        runnable[op] = known and all(runnable.get(each, True) for each in sources)
-    assigns = [op for op in runnable if op.type.startswith("Assign")]
-    fills = [op for op in runnable if op.type in tables.FILL_OPS]
-    for op in runnable:
-        if op.type == "HashTableV2":
-            slots.cell_of(sess, op.outputs[0]).value = tables.NOT_LOADED
-    sess.run([op for op in (*assigns, *fills) if runnable[op]], feeds)
-    for op in assigns:
-        if not runnable[op] and op.inputs[0].op.type in VARIABLE_OPS:
-            slots.cell_of(sess, op.inputs[0]).value = None
+    program = lowering.lower(
+        Function(sess.graph, "init", list(feeds), [], [init]), store=sess._store
+    )
+    unknown: set[Value] = set()
+    runnable, unset = [], []
+    for node in program.nodes:
+        parts = [node, *(each for body in node.bodies for each in body.walk())]
+        allowed = all(each.definition and each.type not in _NOT_AT_LOAD for each in parts)
+        if allowed and unknown.isdisjoint(node.inputs):
+            runnable.append(node)
+        else:
+            unknown.update(node.outputs)
+            unset += [node.inputs[0].array] * node.type.startswith("Assign") if node.inputs else []
+    program.nodes = runnable
+    executor.Plan(prune(program), sess._cells).run(*map(arrays.box, feeds.values()))
+    for handle in unset:
+        if handle is not None:
+            rules.held(handle, registry.Cell).value = None
 
 
 def load_into(

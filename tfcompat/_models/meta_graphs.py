@@ -14,7 +14,7 @@ from tfcompat._api.state.variables import Variable
 from tfcompat._files import gfile, system
 from tfcompat._files.atomic import write_whole
 from tfcompat._graph import attrs as attr_values
-from tfcompat._graph import signatures
+from tfcompat._graph import resources, signatures
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.importer import import_graph_def
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -104,6 +104,20 @@ def to_meta_graph(
     return meta_graph
 
 
+def _kept_apart(graph_def: _protos.GraphDef, graph: Graph, prefix: str) -> _protos.GraphDef:
+    """Put a model's shared names in its scope too, where another model in `graph` has them.
+
+    TensorFlow takes two such for one, so that restoring the second model overwrites the first.
+    """
+    handles = (op for op in graph.get_operations() if resources.makes_handle(op._signature))
+    taken = {op._attrs["shared_name"] for op in handles} - {b""}
+    graph_def = copy.copy(graph_def) if taken else graph_def
+    for node in graph_def.node if taken else ():
+        if "shared_name" in node.attr and node.attr["shared_name"].s in taken:
+            node.attr["shared_name"].s = prefix.encode() + node.attr["shared_name"].s
+    return graph_def
+
+
 def from_meta_graph(
     meta_graph: _protos.MetaGraphDef,
     graph: Graph,
@@ -121,6 +135,7 @@ def from_meta_graph(
         with graph.name_scope(scope) if scope else contextlib.nullcontext():
             full = graph.get_name_scope()
         prefix = full and f"{full}/"
+        graph_def = _kept_apart(graph_def, graph, prefix) if prefix else graph_def
         ops = meta_graph.meta_info_def.stripped_op_list
         import_graph_def(graph_def, input_map, name=prefix, producer_op_list=ops)
         variables: dict[str, Variable] = {}

@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from tfcompat import _protos
-from tfcompat._graph.library import CALLS
+from tfcompat._graph.function import CALLS
 from tfcompat._models.nodes import node_name
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tfcompat import errors
 from tfcompat._api.state.variables import Variable
-from tfcompat._graph import library
-from tfcompat._graph.executor import needed
+from tfcompat._graph import library, lowering
+from tfcompat._graph.function import CALLS, needed
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
@@ -83,9 +83,9 @@ def trace_restore(restore: Operation) -> Restored:
                 for tensor, name, spec in zip(op.outputs, names.flat, specs.flat, strict=True):
                     key = name.decode(errors="surrogateescape")
                     keys[id(tensor)] = key, Slice.from_text(spec.decode())
-            elif op.type in library.CALLS and op._attrs["f"].name not in called:
+            elif op.type in CALLS and op._attrs["f"].name not in called:
                 called.add(op._attrs["f"].name)
-                body = library.body_of(op)
+                body = library.resolve(op, op._attrs["f"])
                 given = zip(body.inputs, op.inputs, strict=True)
                 passed = {id(argument): _source(value, outer) for argument, value in given}
                 pending.append((body.graph.get_operations(), passed))
@@ -112,7 +112,7 @@ def cell_of(session: Session | None, handle: Tensor) -> Cell:
     if session._closed:
         raise RuntimeError("Attempted to use a closed Session.")
     op = session.graph.as_graph_element(handle).op
-    return session._cells.setdefault(op, session.graph._captured.get(op) or Cell(op.name))
+    return lowering.cell_of(session._store, op)
 
 
 def snapshot(session: Session | None, slots: Iterable[Slot]) -> list[Piece]:

@@ -9,7 +9,7 @@ from tfcompat import _protos
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
 from tfcompat._api.state.variables import Variable
-from tfcompat._graph.context import graph_needed, state
+from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._values.specs import TypeSpec
@@ -88,7 +88,7 @@ def build_tensor_info(tensor: Any) -> _protos.TensorInfo:
     'x:0'
     """
     if state.graph is None:
-        raise graph_needed(_NEEDS_GRAPH)
+        raise RuntimeError(_NEEDS_GRAPH)
     info = _protos.TensorInfo()
     if type(tensor) is SymbolicTensor:
         info.name, info.dtype = f"{tensor._op.name}:{tensor._index}", tensor._dtype._enum

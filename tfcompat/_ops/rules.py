@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from tfcompat._graph.inference import small_value
 from tfcompat._values.shape import SCALAR, UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
+
+Kind = TypeVar("Kind")
 
 
 def same(first: Tensor, *others: Any) -> TensorShape:
@@ -102,3 +104,10 @@ def check_growth(shape: Sequence[Any], like: Array, action: str = "Filling the r
     if min(shape, default=0) < 0:
         raise ValueError(f"The sizes {list(map(int, shape))} must not be negative")
     limits._check_fill(action, shape, like.nbytes, like.itemsize)
+
+
+def held(array: Array, kind: type[Kind]) -> Kind:
+    """What a variant or a resource's handle holds, which must be of the class `kind`."""
+    if array.ndim or not isinstance(value := array[()], kind):
+        raise ValueError(f"Expected a scalar that holds a {kind.__name__}")
+    return value

@@ -67,6 +67,22 @@ class TypeSpec:
             and len({getattr(spec, "name", None) for spec in (self, other)} - {None}) < 2
         )
 
+    def most_specific_common_supertype(self, others: Sequence[TypeSpec]) -> TypeSpec | None:
+        """The narrowest spec that holds the values of this and all `others`, if there is one."""
+        spec: TypeSpec | None = self
+        for other in others:
+            spec = spec._widened(other) if spec and type(other) is type(self) else None
+        return spec
+
+    def _widened(self, other: Any) -> TypeSpec | None:
+        if self._serialize()[1:] != other._serialize()[1:]:
+            return None
+        shape = self._shape.most_specific_compatible_shape(other._shape)
+        return type(self)(shape, *self._serialize()[1:])
+
+    def _with_shape(self, shape: TensorShape) -> TypeSpec:
+        return type(self)(shape, *self._serialize()[1:])
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self._serialize() == other._serialize()
 
@@ -114,6 +130,12 @@ class TensorSpec(TypeSpec):
 
     def _serialize(self) -> tuple[Any, ...]:
         return self._shape, self._dtype, self._name
+
+    def _widened(self, other: Any) -> TypeSpec | None:
+        shape = self._shape.most_specific_compatible_shape(other._shape)
+        name = self._name if self._name == other._name else None
+        dtype = self._dtype.base_dtype
+        return TensorSpec(shape, dtype, name) if dtype is other._dtype.base_dtype else None
 
     @property
     def _component_specs(self) -> list[TensorSpec]:

@@ -4,15 +4,14 @@ from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
 from tfcompat._data.dataset import Dataset
-from tfcompat._data.iterators import (
-    Iterator,
-    NumpyIterator,
+from tfcompat._data.graph_iterators import (
     get_output_classes,
     get_output_shapes,
     get_output_types,
     make_initializable_iterator,
     make_one_shot_iterator,
 )
+from tfcompat._data.iterators import Iterator, NumpyIterator
 from tfcompat._data.nodes import AUTOTUNE
 from tfcompat._data.nodes import INFINITE as INFINITE_CARDINALITY
 from tfcompat._data.nodes import UNKNOWN as UNKNOWN_CARDINALITY

@@ -29,10 +29,10 @@ from tfcompat._data.experimental import (
     unbatch,
     unique,
 )
-from tfcompat._data.iterators import Optional
 from tfcompat._data.nodes import AUTOTUNE
 from tfcompat._data.nodes import INFINITE as INFINITE_CARDINALITY
 from tfcompat._data.nodes import UNKNOWN as UNKNOWN_CARDINALITY
+from tfcompat._data.optionals import Optional
 from tfcompat._data.options import (
     AutoShardPolicy,
     AutotuneAlgorithm,

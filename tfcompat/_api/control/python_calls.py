@@ -118,7 +118,6 @@ def _apply(func: Any, inp: Any, Tout: Any, name: str | None, takes_tensors: bool
         for each in inp
     ]
     if not takes_tensors and state.graph is None:  # As in TensorFlow, Tout is not checked then.
-        state.effects += 1
         results = func(*(np.array(value) for value in values))
         return nest.map_structure(
             lambda leaf: convert_to_tensor(leaf) if conversion.is_plain(leaf) else leaf,

@@ -15,7 +15,7 @@ from tfcompat._api.state.variables import Variable, VariableV1, refuse_options
 from tfcompat._graph.context import building, state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._graph.tracing import Subgraph
+from tfcompat._graph.tracing import home_graph
 from tfcompat._values import dtypes
 from tfcompat._values.shape import TensorShape
 
@@ -54,10 +54,7 @@ _stores = weakref.WeakKeyDictionary()
 
 def _home() -> Graph:
     """The default graph, or the one that it is a branch or a loop of."""
-    graph = get_default_graph()
-    while isinstance(graph, Subgraph) and graph.outer is not None:
-        graph = graph.outer
-    return graph
+    return home_graph() or get_default_graph()
 
 
 def _scopes_of_graph() -> _Scopes:

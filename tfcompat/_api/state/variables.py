@@ -14,7 +14,7 @@ from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
-from tfcompat._graph.tracing import capture
+from tfcompat._graph.tracing import capture, init_scope
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -66,7 +66,12 @@ class Variable(TensorLike):
             raise ValueError("The `initial_value` of a variable must be specified.")
         self._trainable = trainable is None or trainable
         self._slice: Any = None
-        with control_dependencies(None), name_scope_v1(name, "Variable") as scope:
+        outside: Any = control_dependencies(None)
+        if state.graph is not None and state.graph.building_function:
+            from tfcompat._api.state import lifting
+
+            initial_value, outside = lifting.first_value(initial_value, dtype), init_scope()
+        with outside, name_scope_v1(name, "Variable") as scope:
             if shape is None and not validate_shape:
                 shape = TensorShape(None)
             self._create(initial_value, dtype, shape, scope)
@@ -90,8 +95,6 @@ class Variable(TensorLike):
             cell = Cell(scope[:-1], value._array)
             self._handle: Tensor = EagerTensor(arrays.box(cell), dtypes.resource)
             return
-        if graph.building_function:
-            raise ValueError("Create variables outside a function that is traced.")
         self._initial_value = value
         attrs: dict[str, Any] = {"dtype": self._dtype, "shape": self._shape, "name": scope}
         if self._is_resource:

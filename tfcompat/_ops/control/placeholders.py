@@ -20,6 +20,6 @@ def _default_shape(input: Tensor, *, shape: TensorShape) -> TensorShape:
 
 
 # Stateful, so that its default is never taken for a constant.
-@op("PlaceholderWithDefault", shape=_default_shape, stateful=True)
+@op("PlaceholderWithDefault", shape=_default_shape, stateful=True, ignores=("shape",))
 def _placeholder_with_default(input: Array) -> Array:
     return input

@@ -15,7 +15,7 @@ def _read_file(filename: Array) -> bytes:
     return system.read_bytes(rules.one(filename, "filename"))
 
 
-@op("WriteFile", stateful=True)
+@op("WriteFile", effects=True)
 def _write_file(filename: Array, contents: Array) -> None:
     path, data = system.as_path(rules.one(filename, "filename")), rules.one(contents, "contents")
     system.make_parent(path)

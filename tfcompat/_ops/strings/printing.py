@@ -49,7 +49,7 @@ def _format(inputs: list[Array], *, template: bytes, placeholder: bytes, summari
     return first + b"".join(text + tail for text, tail in zip(texts, rest, strict=True))
 
 
-@op("PrintV2", stateful=True)
+@op("PrintV2", effects=True)
 def _print(input: Array, *, output_stream: bytes, end: bytes) -> None:
     stream = sys.stdout if output_stream == b"stdout" else sys.stderr
     text = rules.one(input, "input") + end

@@ -6,8 +6,10 @@ from tfcompat import _namespace
 from tfcompat._api.array.indexing import where as where_v2
 from tfcompat._api.array.shapes import shape_v1 as shape
 from tfcompat._api.array.shapes import size_v1 as size
+from tfcompat._api.control.branches import cond_v1 as cond
 from tfcompat._api.control.checks import assert_equal_v1 as assert_equal
-from tfcompat._api.control.flow import cond_v1 as cond
+from tfcompat._api.control.loops import while_loop_v1 as while_loop
+from tfcompat._api.control.wrapped import wrap_function
 from tfcompat._api.random.initializers import (
     random_normal_initializer_v1 as random_normal_initializer,
 )
@@ -79,6 +81,8 @@ __all__ = [
     "transpose",
     "where",
     "where_v2",
+    "while_loop",
+    "wrap_function",
     "zeros_initializer",
     "zeros_like",
 ]

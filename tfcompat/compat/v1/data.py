@@ -1,7 +1,7 @@
 """tf.data, with TensorFlow 1's Iterator."""
 
 from tfcompat import _namespace
-from tfcompat._data.iterators import GraphIterator as Iterator
+from tfcompat._data.graph_iterators import GraphIterator as Iterator
 
 __all__ = ["Iterator"]
 

@@ -1,0 +1,220 @@
+"""ConcreteFunction: a graph with a Python signature, whether it was traced or loaded."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfcompat import _protos
+from tfcompat._graph import executor, tracing
+from tfcompat._graph.apply import eager_value
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.context import state
+from tfcompat._graph.function import Function
+from tfcompat._graph.graph import Graph
+from tfcompat._values import arrays, nest
+from tfcompat._values.specs import (
+    CompositeTensor,
+    TensorSpec,
+    TypeSpec,
+    assemble,
+    components_of,
+    spec_of,
+)
+from tfcompat._values.tensor import EagerTensor, Tensor
+
+
+def literal_key(value: Any) -> Any:
+    """What tells one Python argument from another."""
+    if isinstance(value, float):
+        return float, value.hex()
+    if isinstance(value, TypeSpec) or hasattr(value, "_read"):
+        return type(value), id(value)
+    try:
+        hash(value)
+    except TypeError:
+        return type(value), id(value)
+    return type(value), value
+
+
+def _fitted(spec: TypeSpec, value: Any) -> list[Tensor]:
+    if not isinstance(value, CompositeTensor | EagerTensor):
+        try:
+            value = convert_to_tensor(value, spec.dtype)
+        except (TypeError, ValueError) as error:
+            raise TypeError(f"expected {spec}: {error}") from None
+    if not spec.is_compatible_with(value):
+        raise TypeError(f"expected {spec}, but got {spec_of(value)}")
+    return components_of(value)
+
+
+def fit(specs: Any, value: Any) -> list[Tensor]:
+    """The dense tensors of `value`, which must be as the nest of specs and Python values says."""
+    if isinstance(specs, TypeSpec):
+        return _fitted(specs, value)
+    wanted, given = nest._children(specs, False), nest._children(value, False)
+    if wanted is None:
+        if literal_key(specs) != literal_key(value):
+            raise TypeError(f"it was traced with {specs!r}, but got {value!r}")
+        return []
+    keys = [sorted(each) if isinstance(each, Mapping) else None for each in (specs, value)]
+    if given is None or len(given) != len(wanted) or keys[0] != keys[1]:
+        raise TypeError(f"expected a structure like {specs}, but got {value!r}")
+    return [part for pair in zip(wanted, given, strict=True) for part in fit(*pair)]
+
+
+class ConcreteFunction:
+    """One trace of a function.
+
+    `arguments` has, by parameter, the nest of specs and Python values that it was traced for, and
+    `results` a tensor, composite, spec or None for each result. Each of `captured` gives what is
+    passed for one of the function's captures.
+    """
+
+    def __init__(
+        self,
+        function: Function,
+        signature: inspect.Signature,
+        arguments: Mapping[str, Any],
+        results: Any,
+        captured: Sequence[Callable[[], Tensor]] = (),
+    ) -> None:
+        self._function, self._signature, self._arguments = function, signature, dict(arguments)
+        self._captured = list(captured)
+        self.structured_outputs = results
+        self._leaves = [
+            each if each is None or isinstance(each, TypeSpec) else spec_of(each)
+            for each in nest.flatten(results)
+        ]
+        self._types = [tensor.dtype.base_dtype for tensor in function.outputs]
+        self._is_single = not nest.is_nested(results) and isinstance(self._leaves[0], TensorSpec)
+        self._cells: executor.Cells = {}
+        self._seedings = state.seedings
+
+    @property
+    def graph(self) -> Graph:
+        return self._function.graph
+
+    @property
+    def name(self) -> bytes:
+        return self._function.name.encode()
+
+    @property
+    def function_def(self) -> _protos.FunctionDef:
+        return self._function.definition
+
+    @property
+    def inputs(self) -> list[Any]:
+        return self._function.inputs
+
+    @property
+    def outputs(self) -> list[Any]:
+        return list(self._function.outputs)
+
+    @property
+    def captured_inputs(self) -> list[Tensor]:
+        with tracing.init_scope():
+            return [each() for each in self._captured]
+
+    @property
+    def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        bound = inspect.BoundArguments(self._signature, self._arguments)
+        return bound.args, bound.kwargs
+
+    def _described(self, describe: Callable[[Any], Any]) -> Any:
+        leaves = [each and describe(each) for each in self._leaves]
+        return nest.pack_sequence_as(self.structured_outputs, leaves)
+
+    @property
+    def output_dtypes(self) -> Any:
+        return self._described(lambda spec: spec.dtype)
+
+    @property
+    def output_shapes(self) -> Any:
+        return self._described(lambda spec: spec.shape)
+
+    @functools.cached_property
+    def _plan(self) -> executor.Plan:
+        captured = [eager_value(each()) for each in self._captured]
+        return executor.compile(self._function, cells=self._cells, captured=captured)
+
+    def _in_graph(self, parts: list[Tensor]) -> Any:
+        op = tracing.call_op(
+            "StatefulPartitionedCall" if self._function.stateful else "PartitionedCall",
+            [*parts, *(each() for each in self._captured)],
+            Tout=self._types,
+            f=self._function,
+        )
+        return self._packed(op.outputs) if op.outputs or op.graph.building_function else op
+
+    def _packed(self, parts: Sequence[Tensor]) -> Any:
+        values = iter(assemble([spec for spec in self._leaves if spec], parts))
+        return self._described(lambda _: next(values))
+
+    def _call_flat(self, parts: list[Any]) -> Any:
+        """Call it on the dense tensors of its arguments."""
+        if state.graph is not None:
+            return self._in_graph(parts)
+        given = [
+            arrays.aligned(x._array) if type(x) is EagerTensor else eager_value(x) for x in parts
+        ]
+        plan = self._plan
+        if plan.cells and self._seedings != state.seedings:
+            self._seedings = state.seedings
+            for cell in plan.cells:
+                cell.value = None
+        with np.errstate(all="ignore"):
+            results = plan(*given)
+        if self._is_single:
+            return EagerTensor(results[0], self._types[0])
+        return self._packed(list(map(EagerTensor, results, self._types)))
+
+    def _parts(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
+        """Raises TypeError unless the arguments fit. Python values may be left out."""
+        given = self._signature.bind_partial(*args, **kwargs).arguments
+        parts = []
+        for name, specs in self._arguments.items():
+            try:
+                if name in given:
+                    parts += fit(specs, given[name])
+                elif any(isinstance(leaf, TypeSpec) for leaf in nest.flatten(specs)):
+                    if (default := self._signature.parameters[name].default) is inspect._empty:
+                        raise TypeError("it is missing")
+                    parts += fit(specs, default)
+            except TypeError as error:
+                raise TypeError(f"The argument {name!r} does not fit: {error}") from None
+        return parts
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            parts = self._parts(args, kwargs)
+        except TypeError as error:
+            raise TypeError(f"{error}. The function is\n{self}") from None
+        return self._call_flat(parts)
+
+    def pretty_printed_signature(self, verbose: bool = True) -> str:
+        inputs = [f"{name}: {specs}" for name, specs in self._arguments.items()]
+        outputs = self._described(lambda spec: spec)
+        if not verbose:
+            return f"({', '.join(inputs)}) -> {outputs}"
+        return "\n  ".join(["Input Parameters:", *inputs]) + f"\nOutput Type:\n  {outputs}"
+
+    def __str__(self) -> str:
+        return f"ConcreteFunction {self.pretty_printed_signature()}"
+
+    def __repr__(self) -> str:
+        return f"<ConcreteFunction {self.pretty_printed_signature(verbose=False)}>"
+
+
+def captures_of(function: Function) -> list[Callable[[], Tensor]]:
+    """Make the eager resources that a trace uses captures of it. Returns what gives them all."""
+    captured: list[Any] = [functools.partial(convert_to_tensor, x) for x in function.captures]
+    for handle, stand_in in getattr(function.graph, "handles", {}).values():
+        function.captures.append(stand_in)
+        op = stand_in.op
+        captured.append(functools.partial(tracing.capture, handle, op.type, **op._attrs))
+    return captured
