@@ -86,7 +86,7 @@ from tfcompat._api.state.initializers import (
 )
 from tfcompat._api.state.variables import Variable
 from tfcompat._api.strings.printing import print
-from tfcompat._api.strings.strings import as_string
+from tfcompat._api.strings.strings import as_string, fingerprint
 from tfcompat._graph.constants import constant, convert_to_tensor, type_spec_from_value
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import Graph
@@ -184,6 +184,7 @@ __all__ = [
     "exp",
     "expand_dims",
     "fill",
+    "fingerprint",
     "float16",
     "float32",
     "float64",

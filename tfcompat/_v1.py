@@ -67,8 +67,11 @@ from tfcompat._api.strings.patterns import regex_replace
 from tfcompat._api.strings.strings import decode_base64, encode_base64
 from tfcompat._api.strings.strings import join as string_join
 from tfcompat._api.strings.strings import strip as string_strip
+from tfcompat._api.strings.strings import to_hash_bucket_fast as string_to_hash_bucket_fast
+from tfcompat._api.strings.strings import to_hash_bucket_strong as string_to_hash_bucket_strong
 from tfcompat._api.v1.arguments import to_float, to_int32, to_int64
-from tfcompat._api.v1.strings import string_split
+from tfcompat._api.v1.strings import reduce_join, string_split, substr
+from tfcompat._api.v1.strings import to_hash_bucket as string_to_hash_bucket
 from tfcompat._api.v1.strings import to_number as string_to_number
 from tfcompat._graph.context import get_default_session
 from tfcompat._graph.graph import (
@@ -182,6 +185,7 @@ __all__ = [
     "random_shuffle",
     "random_uniform",
     "read_file",
+    "reduce_join",
     "regex_replace",
     "reset_default_graph",
     "serialize_tensor",
@@ -193,7 +197,11 @@ __all__ = [
     "string_join",
     "string_split",
     "string_strip",
+    "string_to_hash_bucket",
+    "string_to_hash_bucket_fast",
+    "string_to_hash_bucket_strong",
     "string_to_number",
+    "substr",
     "tables_initializer",
     "to_float",
     "to_int32",

@@ -70,3 +70,9 @@ def _check_fill(action: str, shape: Sequence[int], given_bytes: int, item_bytes:
     if gained > _current.fill_bytes:
         limit = _describe("fill_bytes")
         raise ValueError(f"{action} to the shape {sizes} would add {gained} bytes, over {limit}")
+
+
+def _check_gain(action: str, gained: int) -> None:
+    """Refuse work that may add so many bytes to its input. `action` starts the message."""
+    if gained > _current.fill_bytes:
+        raise ValueError(f"{action} could add {gained} bytes, over {_describe('fill_bytes')}")

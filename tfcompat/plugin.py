@@ -293,6 +293,16 @@ class Hooks:
         """
 
     @_hookspec(firstresult=True)
+    def tfcompat_hash_strings(
+        self, strings: list[bytes], method: str, key: tuple[int, int]
+    ) -> Array | None:
+        """Return a new uint64 vector with the hash of each string.
+
+        `key` is two unsigned 64-bit words. `method` is "farm" for FarmHash's Fingerprint64, which
+        ignores them; "sip" for SipHash-2-4; or "murmur" for MurmurHash64A, seeded with the first.
+        """
+
+    @_hookspec(firstresult=True)
     def tfcompat_pack_numbers(self, values: Any, limits: Limits) -> Array | Literal[False] | None:
         """Return nested lists and tuples of Python numbers as a new int64 or float64 array.
 

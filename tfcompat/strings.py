@@ -2,23 +2,30 @@
 
 from tfcompat import _namespace
 from tfcompat._api.strings.characters import (
-    bytes_split,
     unicode_decode,
+    unicode_decode_with_offsets,
     unicode_encode,
+    unicode_script,
     unicode_split,
+    unicode_split_with_offsets,
+    unicode_transcode,
 )
 from tfcompat._api.strings.patterns import regex_full_match, regex_replace
 from tfcompat._api.strings.printing import format
+from tfcompat._api.strings.splitting import bytes_split, ngrams, split
 from tfcompat._api.strings.strings import (
     as_string,
     join,
     length,
     lower,
     reduce_join,
-    split,
     strip,
     substr,
+    to_hash_bucket,
+    to_hash_bucket_fast,
+    to_hash_bucket_strong,
     to_number,
+    unsorted_segment_join,
     upper,
 )
 
@@ -29,16 +36,25 @@ __all__ = [
     "join",
     "length",
     "lower",
+    "ngrams",
     "reduce_join",
     "regex_full_match",
     "regex_replace",
     "split",
     "strip",
     "substr",
+    "to_hash_bucket",
+    "to_hash_bucket_fast",
+    "to_hash_bucket_strong",
     "to_number",
     "unicode_decode",
+    "unicode_decode_with_offsets",
     "unicode_encode",
+    "unicode_script",
     "unicode_split",
+    "unicode_split_with_offsets",
+    "unicode_transcode",
+    "unsorted_segment_join",
     "upper",
 ]
 

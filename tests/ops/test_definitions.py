@@ -11,15 +11,15 @@ from tfcompat._graph import registry, signatures
 
 # Ops that these tests do not hold for yet.
 DROP_ATTRS = """
-DecodeJpeg HashTableV2 ParseExampleV2
+DecodeJpeg ParseExampleV2
 ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample
 
 
 """
 LACK_CASES = """
 Assign AssignAdd AssignSub AssignVariableOp BatchNormWithGlobalNormalization
-BitwiseXor DecodeBmp DecodeGif HashTableV2 IdentityN
-InitializeTableV2 IsVariableInitialized LookupTableFindV2 LookupTableImportV2 LookupTableSizeV2
+BitwiseXor DecodeBmp DecodeGif IdentityN
+IsVariableInitialized
 MatchingFiles NoOp ParseExample ParseExampleV2 ParseSequenceExample ParseSequenceExampleV2
 ParseSingleExample ParseSingleSequenceExample PartitionedCall Placeholder PlaceholderWithDefault
 Prelinearize PrelinearizeTuple PrintV2 RandomShuffle RandomStandardNormal RandomUniform ReadFile

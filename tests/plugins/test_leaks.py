@@ -96,6 +96,10 @@ CALLS = {
     "parse_feature_lists": example_calls(2, lambda feature: field(1, feature)),
     "sparse_indices": ([(np.int64([2, -1, 1]),)], [(NUMBERS,), (WORD,)]),
     "philox": ([(np.uint64([[1, 2, 3]]), 2)], [(NUMBERS, 1), (np.uint64([[1, 2, 3]]), -1)]),
+    "hash_strings": (
+        [([WORD], method, (2**63, 1000)) for method in ("farm", "sip", "murmur")],
+        [([WORD, 1000], "farm", (0, 0)), ([WORD], "md5", (0, 0)), ([WORD], "sip", (WORD, 0))],
+    ),
     "pack_numbers": (
         [([[1.5], [2.5]], LIMITS), ([1000, 2**64], LIMITS), ([[1000], []], LIMITS), ([], LIMITS)],
         [([1], (None,))],

@@ -20,6 +20,7 @@ from tfcompat.version import GRAPH_DEF_VERSION
 class GraphKeys:
     """The names of the standard collections."""
 
+    SAVEABLE_OBJECTS = "saveable_objects"
     ASSET_FILEPATHS = "asset_filepaths"
     GLOBAL_STEP = "global_step"
     GLOBAL_VARIABLES = "variables"

@@ -10,6 +10,7 @@ import numpy as np
 from tfcompat import errors
 from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs, Same
 from tfcompat._graph.registry import keywords
+from tfcompat._ops import rows
 from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
@@ -24,7 +25,7 @@ def shared_by(first: Any, others: Sequence[Any]) -> list[Array] | None:
 def elementwise(call: Call, *inputs: Any) -> Outputs:
     """Each output element depends on the corresponding elements of the broadcast inputs."""
     if any(isinstance(each, list) for each in inputs):
-        return None
+        return rows.elementwise(call, *inputs)
     shapes = [each.array.shape if isinstance(each, Same) else each.shape[1:] for each in inputs]
     rank = max(map(len, shapes))
     lifted = [

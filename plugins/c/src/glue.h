@@ -18,7 +18,7 @@
 #include "wire.h"
 
 extern PyMethodDef tensor_functions[], layout_functions[], record_functions[], example_functions[],
-    list_functions[], random_functions[];
+    list_functions[], random_functions[], string_functions[];
 
 /* A table entry for a function that takes (module, args, count). */
 #define FAST_FUNCTION(name) {#name, (PyCFunction)(void (*)(void))py_##name, METH_FASTCALL, NULL}
@@ -67,8 +67,8 @@ void release_strings(Strings *strings);
 
 /* NumPy arrays, from glue_numpy.c. */
 
-extern PyObject *uint8_dtype, *uint32_dtype, *int64_dtype, *float32_dtype, *float64_dtype,
-    *object_dtype;
+extern PyObject *uint8_dtype, *uint32_dtype, *uint64_dtype, *int64_dtype, *float32_dtype,
+    *float64_dtype, *object_dtype;
 
 bool numpy_init(void);
 

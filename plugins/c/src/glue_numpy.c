@@ -43,7 +43,8 @@ typedef int SetBase(PyObject *array, PyObject *stolen_base);
 static void **api;
 static unsigned version;
 static PyObject *hasobject_name;
-PyObject *uint8_dtype, *uint32_dtype, *int64_dtype, *float32_dtype, *float64_dtype, *object_dtype;
+PyObject *uint8_dtype, *uint32_dtype, *uint64_dtype, *int64_dtype, *float32_dtype, *float64_dtype,
+    *object_dtype;
 
 static PyObject *import_api(void) {
     PyObject *module = PyImport_ImportModule("numpy._core._multiarray_umath");
@@ -76,7 +77,8 @@ bool numpy_init(void) {
     return (hasobject_name = PyUnicode_InternFromString("hasobject")) &&
            (uint8_dtype = dtype_named("uint8")) && (int64_dtype = dtype_named("int64")) &&
            (float32_dtype = dtype_named("float32")) && (float64_dtype = dtype_named("float64")) &&
-           (uint32_dtype = dtype_named("uint32")) && (object_dtype = dtype_named("object"));
+           (uint32_dtype = dtype_named("uint32")) && (uint64_dtype = dtype_named("uint64")) &&
+           (object_dtype = dtype_named("object"));
 }
 
 static bool expect_type(PyObject *object, PyTypeObject *type) {

@@ -122,6 +122,11 @@ def tfcompat_sparse_indices(counts: Array) -> Array:
 
 
 @hookimpl
+def tfcompat_hash_strings(strings: list[bytes], method: str, key: tuple[int, int]) -> Array:
+    return _native.hash_strings(strings, method, key)
+
+
+@hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _native.pack_numbers(values, limits)
 

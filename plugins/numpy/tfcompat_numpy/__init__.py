@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, Spans, hookimpl
-from tfcompat_numpy import _examples, _lists, _random, _records, _tensor
+from tfcompat_numpy import _examples, _hashes, _lists, _random, _records, _tensor
 
 
 @hookimpl
@@ -103,6 +103,11 @@ def tfcompat_parse_feature_lists(
 @hookimpl
 def tfcompat_sparse_indices(counts: Array) -> Array:
     return _examples.sparse_indices(counts)
+
+
+@hookimpl
+def tfcompat_hash_strings(strings: list[bytes], method: str, key: tuple[int, int]) -> Array:
+    return np.array([_hashes.HASHES[method](data, key) for data in strings], np.uint64)
 
 
 @hookimpl

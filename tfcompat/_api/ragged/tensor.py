@@ -439,6 +439,18 @@ class RaggedTensor(Operand, CompositeTensor):
         return f"tf.RaggedTensor(values={self._values!s}, row_splits={self._splits!s})"
 
 
+def dense_or_ragged(value: Any, dtype: DType | None = None, name: str | None = None) -> Any:
+    """A ragged tensor for a ragged value, and a dense one for any other."""
+    if isinstance(value, RaggedTensorValue):
+        flat = convert_to_tensor(value.flat_values, dtype, name=name)
+        return RaggedTensor.from_nested_row_splits(flat, value.nested_row_splits, validate=False)
+    if not isinstance(value, RaggedTensor):
+        return convert_to_tensor(value, dtype, name=name)
+    if dtype is not None and value.dtype is not dtype:
+        raise ValueError(f"Expected a ragged tensor of {dtype.name}, not of {value.dtype.name}.")
+    return value
+
+
 def _text(value: Any) -> str:
     if not isinstance(value, np.ndarray):
         return str(value)

@@ -1,36 +1,38 @@
-"""Strings as their bytes, characters or code points, and back. Text is UTF-8."""
+"""Strings as their characters or code points, and back."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from tfcompat._api.array import shapes
 from tfcompat._api.math import reductions
-from tfcompat._api.ragged.tensor import RaggedTensor
-from tfcompat._api.strings.strings import ragged_rows, split_each
+from tfcompat._api.ragged.tensor import RaggedTensor, dense_or_ragged
+from tfcompat._api.strings.splitting import split_each
+from tfcompat._api.strings.strings import on_strings
 from tfcompat._graph.apply import apply, apply_all
-from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._values import dtypes
 from tfcompat._values.tensor import Tensor
 
 
-def _decoder(encoding: str, errors: str, mark: int, controls: bool) -> Callable[[Tensor], Any]:
-    def decode(strings: Tensor) -> RaggedTensor:
-        splits, points = apply_all(
-            "UnicodeDecode",
+def _decode(op_type: str, input: Any, encoding: str, errors: str, mark: int, controls: bool) -> Any:
+    """A tuple of the code points and, if the op has them, their offsets."""
+
+    def decode(strings: Tensor, flat: bool) -> Any:
+        splits, *parts = apply_all(
+            op_type,
             strings,
             input_encoding=encoding,
             errors=errors,
             replacement_char=mark,
             replace_control_characters=controls,
         )
-        if strings.shape[0] is not None:
-            splits = shapes.ensure_shape(splits, [strings.shape[0] + 1])
-        return RaggedTensor.from_row_splits(points, splits, validate=False)
+        return tuple(
+            part if flat else RaggedTensor.from_row_splits(part, splits, validate=False)
+            for part in parts
+        )
 
-    return decode
+    return split_each(input, decode)
 
 
 def unicode_decode(
@@ -42,9 +44,23 @@ def unicode_decode(
     name: str | None = None,
 ) -> Any:
     """Each string's code points, along a new, ragged dimension."""
+    options = input_encoding, errors, replacement_char, replace_control_characters
     with name_scope_v1(name, "UnicodeDecode", [input]):
-        decode = _decoder(input_encoding, errors, replacement_char, replace_control_characters)
-        return split_each(input, decode)
+        return _decode("UnicodeDecode", input, *options)[0]
+
+
+def unicode_decode_with_offsets(
+    input: Any,
+    input_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 65533,
+    replace_control_characters: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Each string's code points, and the byte at which each starts."""
+    options = input_encoding, errors, replacement_char, replace_control_characters
+    with name_scope_v1(name, "UnicodeDecodeWithOffsets", [input]):
+        return _decode("UnicodeDecodeWithOffsets", input, *options)
 
 
 def unicode_encode(
@@ -57,14 +73,15 @@ def unicode_encode(
     """Join the code points along the last dimension into strings."""
 
     def encode(points: Any) -> Any:
+        if not points.shape.rank:
+            raise ValueError(f"`input` must have a known rank from 1 up, not {points.shape}.")
         if not isinstance(points, RaggedTensor):
-            points = convert_to_tensor(points, dtypes.int32, name="input")
-            if not points.shape.rank:
-                raise ValueError(f"`input` must have a known rank from 1 up, not {points.shape}.")
-            rows = shapes.shape(points)[:-1]
-            flat = shapes.reshape(points, [reductions.reduce_prod(rows), shapes.shape(points)[-1]])
-            strings = shapes.reshape(encode(RaggedTensor.from_tensor(flat)), rows)
-            return shapes.ensure_shape(strings, points.shape[:-1])
+            sizes = shapes.shape(points, dtypes.int64)
+            flat, count = shapes.reshape(points, [-1]), reductions.reduce_prod(sizes[:-1])
+            rows = RaggedTensor.from_uniform_row_length(flat, sizes[-1], count, validate=False)
+            strings = shapes.reshape(encode(rows), sizes[:-1])
+            strings.set_shape(points.shape[:-1])
+            return strings
         if points.shape.rank != 2:
             return points.with_values(encode(points.values))
         options: dict[str, Any] = {"errors": errors, "replacement_char": replacement_char}
@@ -72,7 +89,13 @@ def unicode_encode(
         return apply("UnicodeEncode", *parts, output_encoding=output_encoding, **options)
 
     with name_scope_v1(name, "UnicodeEncode", [input]):
-        return encode(input)
+        return encode(dense_or_ragged(input, None, "input"))
+
+
+def _characters(points: Any, *options: Any) -> Any:
+    if isinstance(points, RaggedTensor):
+        return points.with_flat_values(_characters(points.flat_values, *options))
+    return unicode_encode(shapes.expand_dims(points, 1), *options)
 
 
 def unicode_split(
@@ -83,18 +106,47 @@ def unicode_split(
     name: str | None = None,
 ) -> Any:
     """Each string's characters, along a new, ragged dimension."""
-
-    def characters(strings: Tensor) -> Any:
-        points = _decoder(input_encoding, errors, replacement_char, False)(strings)
-        return points.with_values(unicode_encode(points.values[:, None], input_encoding))
-
+    options = input_encoding, errors, replacement_char
     with name_scope_v1(name, "UnicodeSplit", [input]):
-        return split_each(input, characters)
+        return _characters(unicode_decode(input, *options), *options)
 
 
-def bytes_split(input: Any, name: str | None = None) -> Any:
-    """Each string's bytes, as strings along a new, ragged dimension."""
-    with name_scope_v1(name, "StringsByteSplit", [input]):
-        return split_each(
-            input, lambda rows: ragged_rows("StringSplit", rows, "", skip_empty=False)
-        )
+def unicode_split_with_offsets(
+    input: Any,
+    input_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 65533,
+    name: str | None = None,
+) -> tuple[Any, Any]:
+    """Each string's characters, and the byte at which each starts."""
+    options = input_encoding, errors, replacement_char
+    with name_scope_v1(name, "UnicodeSplitWithOffsets", [input]):
+        points, offsets = unicode_decode_with_offsets(input, *options)
+        return _characters(points, *options), offsets
+
+
+def unicode_transcode(
+    input: Any,
+    input_encoding: str,
+    output_encoding: str,
+    errors: str = "replace",
+    replacement_char: int = 65533,
+    replace_control_characters: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Convert each string to UTF-8, UTF-16-BE or UTF-32-BE."""
+    return on_strings(
+        "UnicodeTranscode",
+        input,
+        input_encoding=input_encoding,
+        output_encoding=output_encoding,
+        errors=errors,
+        replacement_char=replacement_char,
+        replace_control_characters=replace_control_characters,
+        name=name,
+    )
+
+
+def unicode_script(input: Any, name: str | None = None) -> Any:
+    """ICU's number for the script of each code point, such as 25 for Latin; -1 if it is none."""
+    return on_strings("UnicodeScript", input, name=name)

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
-from tfcompat._api.array import shapes
 from tfcompat._api.math import reductions
 from tfcompat._api.math.elementwise import on_values
 from tfcompat._api.ragged.tensor import RaggedTensor
-from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._values import dtypes
 from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import Tensor
@@ -72,37 +69,38 @@ def reduce_join(
     return apply("ReduceJoin", inputs, axis, keep_dims=keepdims, separator=separator, name=name)
 
 
-def ragged_rows(op_type: str, strings: Tensor, *others: Any, **options: Any) -> RaggedTensor:
-    """The result of an op that splits a vector of strings into a sparse matrix."""
-    indices, values, shape = apply_all(op_type, strings, *others, **options)
-    count = shape[0] if strings.shape[0] is None else strings.shape[0]
-    return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
+def unsorted_segment_join(
+    inputs: Any, segment_ids: Any, num_segments: Any, separator: str = "", name: str | None = None
+) -> Tensor:
+    """Join the strings that have the same segment id, in their order."""
+    parts = inputs, segment_ids, num_segments
+    return apply("UnsortedSegmentJoin", *parts, separator=separator, name=name)
 
 
-def split_each(input: Any, split_vector: Callable[[Tensor], RaggedTensor]) -> Any:
-    """Split strings of any rank. A scalar gives a vector, and any other a ragged tensor."""
-    if isinstance(input, RaggedTensor):
-        return input.with_flat_values(split_each(input.flat_values, split_vector))
-    input = convert_to_tensor(input, dtypes.string, name="input")
-    if input.shape.rank is None:
-        raise ValueError("Splitting strings needs the input's rank; use tf.ensure_shape first.")
-    if input.shape.rank > 1:
-        return split_each(RaggedTensor.from_tensor(input), split_vector)
-    rows = split_vector(shapes.reshape(input, [-1]))
-    return rows if input.shape.rank else rows.values
+def to_hash_bucket_fast(input: Any, num_buckets: int, name: str | None = None) -> Any:
+    """Each string's FarmHash fingerprint, modulo `num_buckets`."""
+    return on_strings("StringToHashBucketFast", input, num_buckets=num_buckets, name=name)
 
 
-def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = None) -> Any:
-    """Split at `sep`, or at white space. A scalar gives a vector, and any other a ragged tensor."""
-    sep = "" if sep is None else sep
-    with name_scope_v1(name, "StringSplit", [input]):
-        return split_each(
-            input, lambda rows: ragged_rows("StringSplitV2", rows, sep, maxsplit=maxsplit)
-        )
+def to_hash_bucket_strong(input: Any, num_buckets: int, key: Any, name: str | None = None) -> Any:
+    """Each string's SipHash under `key`, which is two integers, modulo `num_buckets`."""
+    return on_strings(
+        "StringToHashBucketStrong", input, num_buckets=num_buckets, key=key, name=name
+    )
+
+
+def to_hash_bucket(input: Any, num_buckets: int, name: str | None = None) -> Any:
+    """Each string's hash, by TensorFlow's oldest method, modulo `num_buckets`."""
+    return on_strings("StringToHashBucket", input, num_buckets=num_buckets, name=name)
+
+
+def fingerprint(data: Any, method: Any = "farmhash64", name: str | None = None) -> Tensor:
+    """Eight bytes that stand for each entry of the first axis."""
+    return apply("Fingerprint", data, method, name=name)
 
 
 def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = None) -> Any:
-    """Read each string as a decimal number."""
+    """Read each string as a number."""
     return on_strings("StringToNumber", input, out_type=out_type, name=name)
 
 

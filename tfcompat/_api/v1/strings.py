@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfcompat._api.ragged.tensor import RaggedTensor
+from tfcompat._api.ragged.tensor import RaggedTensor, dense_or_ragged
 from tfcompat._api.sparse.tensor import SparseTensor
-from tfcompat._api.strings import strings
+from tfcompat._api.strings import splitting, strings
 from tfcompat._api.v1.arguments import either
 from tfcompat._graph.apply import apply_all
 from tfcompat._graph.constants import convert_to_tensor
@@ -29,6 +29,13 @@ def to_number(
     input: Any = None,
 ) -> Any:
     return strings.to_number(either("input", input, "string_tensor", string_tensor), out_type, name)
+
+
+def to_hash_bucket(
+    string_tensor: Any = None, num_buckets: Any = None, name: str | None = None, input: Any = None
+) -> Any:
+    given = either("input", input, "string_tensor", string_tensor)
+    return strings.to_hash_bucket(given, num_buckets, name)
 
 
 def reduce_join(
@@ -59,8 +66,12 @@ def split(
     source: Any = None,
     name: str | None = None,
 ) -> Any:
-    tensor = convert_to_tensor(either("input", input, "source", source), dtypes.string)
-    parts = strings.split(tensor[None] if tensor.shape.rank == 0 else tensor, sep, maxsplit, name)
+    tensor = dense_or_ragged(either("input", input, "source", source), dtypes.string)
+    tensor = tensor[None] if tensor.shape.rank == 0 else tensor
+    if _wants_sparse(result_type) and tensor.shape.rank == 1:
+        sep = "" if sep is None else sep
+        return SparseTensor(*apply_all("StringSplitV2", tensor, sep, maxsplit=maxsplit, name=name))
+    parts = splitting.split(tensor, sep, maxsplit, name)
     return parts.to_sparse() if _wants_sparse(result_type) else parts
 
 
@@ -75,7 +86,9 @@ def string_split(
     """Split a vector of strings at each byte that is in `sep`; if that is empty, into bytes."""
     sep = either("sep", sep, "delimiter", delimiter)
     source = convert_to_tensor(source, dtypes.string)
-    source.shape.assert_has_rank(1)
     sep = " " if sep is None else sep
     parts = SparseTensor(*apply_all("StringSplit", source, sep, skip_empty=skip_empty, name=name))
-    return parts if _wants_sparse(result_type) else RaggedTensor.from_sparse(parts)
+    if _wants_sparse(result_type):
+        return parts
+    count = parts.dense_shape[0] if source.shape[0] is None else source.shape[0]
+    return RaggedTensor.from_value_rowids(parts.values, parts.indices[:, 0], count, validate=False)

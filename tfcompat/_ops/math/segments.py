@@ -88,14 +88,3 @@ def _mean(data: Array, ids: Array) -> Array:
     exact = data.dtype.kind in "iu"
     means = (totals - np.fmod(totals, counts)) // counts if exact else totals / counts
     return np.asarray(means, data.dtype)
-
-
-@op("UnsortedSegmentJoin", shape=_segments_shape)
-def _join_segments(data: Array, ids: Array, count: Array, *, separator: bytes) -> Array:
-    joined = np.empty((count.item(), *data.shape[ids.ndim :]), object)
-    for inner in np.ndindex(joined.shape[1:]):
-        rows: list[list[bytes]] = [[] for _ in joined]
-        for row, item in zip(ids.flat, data[(..., *inner)].flat, strict=True):
-            rows[row].append(item)
-        joined[(..., *inner)] = np.fromiter(map(separator.join, rows), object, len(rows))
-    return joined

@@ -10,7 +10,7 @@ import numpy as np
 
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched
-from tfcompat._ops.strings.strings import number_reader
+from tfcompat._ops.strings.numbers import number_reader
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat.plugin import Array

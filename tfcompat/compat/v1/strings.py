@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
-from tfcompat._api.v1.strings import length, reduce_join, split, substr, to_number
+from tfcompat._api.v1.strings import length, reduce_join, split, substr, to_hash_bucket, to_number
 
-__all__ = ["length", "reduce_join", "split", "substr", "to_number"]
+__all__ = ["length", "reduce_join", "split", "substr", "to_hash_bucket", "to_number"]
 
 if TYPE_CHECKING:
     from tfcompat.strings import *  # type: ignore[assignment]  # noqa: F403
