@@ -296,16 +296,9 @@ def test_options():
         options.determinstic = True
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda d: d.map(lambda x: tf.sparse.from_dense([x])).cache("file"),
-        lambda d: d.save("folder"),
-    ],
-)
-def test_unsupported_calls_say_so(call):
-    with pytest.raises(NotImplementedError):
-        call(Range(1))
+def test_a_save_cannot_be_resumed(tmp_path):
+    with pytest.raises(NotImplementedError, match="checkpoint_args"):
+        tf.data.Dataset.range(1).save(tmp_path, checkpoint_args={"max_to_keep": 1})
 
 
 def test_a_missing_ray_names_the_package():
@@ -471,3 +464,39 @@ def test_rebatch_refuses_scalars_and_a_size_of_zero():
         Range(9).rebatch(2)
     with pytest.raises(tf.errors.InvalidArgumentError, match="greater than zero"):
         Range(9).batch(3, True).rebatch(0)
+
+
+def test_rebatch_takes_several_sizes_in_turn():
+    batches = tf.data.Dataset.range(9).batch(4).rebatch([3, 0, 2], drop_remainder=True)
+    assert [len(batch) for batch in batches] == [3, 0, 2, 3, 0]
+
+
+def test_sparse_batch():
+    rows = tf.data.Dataset.range(3).map(tf.range)
+    (batch,) = rows.sparse_batch(3, [4])
+    assert batch.indices.numpy().tolist() == [[1, 0], [2, 0], [2, 1]]
+    assert (batch.values.numpy().tolist(), batch.shape) == ([0, 0, 1], [3, 4])
+    with pytest.raises(tf.errors.InvalidArgumentError, match="row shape"):
+        list(rows.sparse_batch(3, [1]))
+
+
+def test_an_element_by_index_and_padding_to_a_count():
+    dataset = tf.data.Dataset.from_tensor_slices({"a": [4, 5]})
+    padded = dataset.apply(tf.data.experimental.pad_to_cardinality(3))
+    assert [tf.data.experimental.at(padded, i) for i in (1, 2)] == [
+        {"a": 5, "valid": True},
+        {"a": 0, "valid": False},
+    ]
+    with pytest.raises(tf.errors.OutOfRangeError):
+        tf.data.experimental.at(padded, 3)
+
+
+def test_a_dataset_may_be_given_a_subclass():
+    class Chatty(tf.data.Dataset):
+        def map(self, function, *, note):
+            return super().map(function)
+
+    dataset = tf.data.Dataset.range(3)
+    dataset.__class__ = type("Mixed", (Chatty, type(dataset)), {})
+    assert isinstance(dataset, Chatty) and list(dataset.map(abs, note="")) == [0, 1, 2]
+    assert list(dataset.flat_map(tf.data.Dataset.range)) == [0, 0, 1]

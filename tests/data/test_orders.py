@@ -89,3 +89,14 @@ def test_a_pipeline_of_a_thousand_steps():
     for step in steps * 84:
         dataset = step(dataset)
     assert digits(pickle.loads(pickle.dumps(dataset))) == "012"
+
+
+@pytest.mark.parametrize(
+    ("initial", "expected"),
+    [([0.75, 0.25], [0, 0, 1, 2, 3, 4, 5, 4, 8, 6, 7, 12]), (None, [0, *range(10), 4])],
+)
+def test_rejection_resample(initial, expected):
+    pairs = Range(40).rejection_resample(
+        lambda x: tf.cast(x % 4 == 0, tf.int32), [0.5, 0.5], initial, seed=2
+    )
+    assert list(pairs.take(12).as_numpy_iterator()) == [(x % 4 == 0, x) for x in expected]

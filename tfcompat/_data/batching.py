@@ -13,12 +13,13 @@ from tfcompat._api.ragged.tensor import RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import Run, Share, Step, positive
+from tfcompat._data.nodes import UNKNOWN, Node, Run, Share, Step, array_of, positive
 from tfcompat._data.transforms import Map
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.batches import Column
-from tfcompat._values import nest
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._values import arrays, dtypes, nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.specs import TensorSpec, TypeSpec
@@ -105,6 +106,9 @@ class Batch(Step):
         source = self.source
         return isinstance(source, Map) and (source.function.repeatable or bool(source.parallel))
 
+    def _next_length(self, run: Run) -> int:
+        return self.length
+
     def stream(self, run: Run) -> Stream:
         cursor, errors_count = run.read(self.source), self._errors_count()
         leaves = list(
@@ -112,7 +116,8 @@ class Batch(Step):
         )
         while True:
             pieces: list[Block] = []
-            left, failure = self.length, None
+            left = length = self._next_length(run)
+            failure = None
             while left and (item := cursor.take(left)):
                 if isinstance(item, Block):
                     pieces.append(item)
@@ -120,7 +125,7 @@ class Batch(Step):
                 else:
                     failure = failure or item
                     left = left - 1 if errors_count else 0
-            if failure is None and (not pieces or (left and self.drop_remainder)):
+            if failure is None and left and (left == length or self.drop_remainder):
                 return
             try:
                 batch = failure or self._batch(pieces, leaves)
@@ -152,3 +157,89 @@ class Batch(Step):
         if share.run or self.drop_remainder or self.cardinality >= 0:  # Keep the number of batches.
             return share._replace(run=(share.run or 1) * self.length)
         return share
+
+
+@dataclass(eq=False)
+class Rebatch(Batch):
+    """Batches of each of `lengths` in turn."""
+
+    lengths: Any
+
+    def check(self) -> None:
+        if (
+            isinstance(self.lengths, np.ndarray)
+            and not self.lengths.min() >= 0 < self.lengths.max()
+        ):
+            raise invalid(f"`batch_size` must be greater than zero, not {self.lengths}.")
+
+    def _errors_count(self) -> bool:
+        return False
+
+    def _next_length(self, run: Run) -> int:
+        at = run.state(done=0)
+        at.done += 1
+        return int(self.lengths.flat[(at.done - 1) % self.lengths.size])
+
+    def _batch(self, pieces: list[Block], leaves: list[Any]) -> Block:
+        if pieces:
+            return super()._batch(pieces, leaves)
+        parts = structure.part_specs(self.spec)
+        return blocks.of_row([arrays.zeros([n or 0 for n in p.shape], p.dtype) for p in parts])
+
+    def size(self) -> int:
+        return UNKNOWN
+
+    def pass_on(self, share: Share) -> Share | None:
+        return None if share.run or self.drop_remainder else share
+
+
+@dataclass(eq=False)
+class SparseBatch(Batch):
+    row_shape: Any
+    title = "DenseToSparseBatch"
+
+    def _errors_count(self) -> bool:
+        return False
+
+    def _batch(self, pieces: list[Block], leaves: list[Any]) -> Block:
+        rows, wanted = batches.items(blocks.join(pieces).columns[0]), self.row_shape
+        for row in rows:
+            if row.ndim != len(wanted) or ((wanted >= 0) & (row.shape > wanted)).any():
+                raise invalid(
+                    f"An element has the shape {list(row.shape)}, which does not fit the row shape "
+                    f"{wanted.tolist()}."
+                )
+        indices, values, shape = _sparse(
+            [np.indices(row.shape, np.int64).reshape(row.ndim, row.size).T for row in rows],
+            [row.ravel() for row in rows],
+            [np.where(wanted < 0, row.shape, wanted).astype(np.int64) for row in rows],
+        )
+        return blocks.of_row([indices, values, shape])
+
+
+def rebatch(rows: Node, before: Any, lengths: Any, drop: bool) -> Node:
+    """`rows` are the elements of batches of the spec `before`."""
+    tensor = convert_to_tensor(lengths, dtype_hint=dtypes.int64)
+    if not tensor.dtype.is_integer or (tensor.shape.rank or 0) > 1:
+        raise ValueError(f"`batch_size` must be an integer, or a vector of them, not {lengths}.")
+    lengths = array_of(tensor)
+    known = set(lengths.ravel().tolist()) if isinstance(lengths, np.ndarray) else set()
+    length = known.pop() if len(known) == 1 else 0
+    sizes = [leaf.shape[0] for leaf in nest.flatten(before)]
+    whole = length and any(size and not size % length for size in sizes)
+    static = static_length(length, drop or bool(whole))
+    spec = nest.map_structure(lambda leaf: batched_spec(leaf, static), rows.spec)
+    return Rebatch(spec, rows, 0, drop, lengths)
+
+
+def sparse_batch(source: Node, length: Any, row_shape: Any) -> Node:
+    if not isinstance(source.spec, TensorSpec):
+        raise TypeError(f"sparse_batch takes elements of one dense tensor, not {source.spec}.")
+    shape = TensorShape(
+        row_shape
+        if isinstance(row_shape, TensorShape)
+        else [None if size is None or size == -1 else size for size in row_shape]
+    )
+    sizes = np.array([-1 if size is None else size for size in shape.as_list()], np.int64)
+    spec = SparseTensorSpec([None, *shape], source.spec.dtype)
+    return SparseBatch(spec, source, length, False, sizes)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
-
-import numpy as np
 
 from tfcompat import errors
 from tfcompat._api.control import checks
 from tfcompat._data import (
+    batching,
+    blocks,
     caching,
     combining,
     element_ops,
@@ -21,6 +23,7 @@ from tfcompat._data import (
     loader,
     padding,
     recipes,
+    runs,
     sampling,
     selecting,
     shuffling,
@@ -40,6 +43,7 @@ from tfcompat._data.nodes import (
     integer,
 )
 from tfcompat._data.options import Options
+from tfcompat._files import system
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._values import dtypes, nest
@@ -77,11 +81,15 @@ class Dataset(CompositeTensor):
     def __getstate__(self) -> dict[str, Any]:
         return {"_upstream": self._node.upstream(), **vars(self)}  # So that pickle stays shallow.
 
-    @property  # type: ignore[misc]
+    @property
     def __class__(self) -> type:
         # `isinstance` reads this, so a DataLoader's check works whichever was imported first.
         loader.register(Dataset)
         return type(self)
+
+    @__class__.setter
+    def __class__(self, cls: type) -> None:
+        vars(object)["__class__"].__set__(self, cls)
 
     def _step(self, step: Callable[..., Node], *arguments: Any) -> Dataset:
         """This dataset after a step that keeps its spec."""
@@ -239,7 +247,7 @@ class Dataset(CompositeTensor):
     ) -> Dataset:
         """Take `block_length` elements in turn from `cycle_length` of `map_func`'s datasets."""
         node = recipes.interleave(
-            self.map(map_func)._node,
+            Dataset.map(self, map_func)._node,
             _optional(cycle_length, "cycle_length", AUTOTUNE),
             _optional(block_length, "block_length", 1),
             _optional(num_parallel_calls, "num_parallel_calls"),
@@ -303,14 +311,15 @@ class Dataset(CompositeTensor):
     def rebatch(
         self, batch_size: Any, drop_remainder: bool = False, name: str | None = None
     ) -> Dataset:
-        """The same as `unbatch().batch(batch_size)`."""
-        if np.ndim(batch_size):
-            raise NotImplementedError("tfcompat's rebatch takes one batch size.")
-        rows, length = self.unbatch(), integer(batch_size, "batch_size")
-        sizes = [leaf.shape[0] for leaf in nest.flatten(self.element_spec)]
-        known = isinstance(length, int) and length > 0
-        whole = known and any(size and not size % length for size in sizes)
-        return rows.batch(length, drop_remainder or whole)
+        """Like `unbatch().batch(batch_size)`. Several sizes are taken in turn."""
+        rows = unbatching.unbatch(self._node)
+        node = batching.rebatch(rows, self.element_spec, batch_size, bool(drop_remainder))
+        return Dataset(node, self)
+
+    def sparse_batch(self, batch_size: Any, row_shape: Any, name: str | None = None) -> Dataset:
+        """Stack consecutive tensors, whose shapes may differ, into a sparse one."""
+        length = integer(batch_size, "batch_size")
+        return Dataset(batching.sparse_batch(self._node, length, row_shape), self)
 
     def window(
         self,
@@ -415,6 +424,66 @@ class Dataset(CompositeTensor):
         """Drop the elements that fail. A damaged file is dropped from the damage to its end."""
         return self._step(selecting.IgnoreErrors, log_warning)
 
+    def rejection_resample(
+        self,
+        class_func: Any,
+        target_dist: Any,
+        initial_dist: Any = None,
+        seed: int | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Pairs of a class and an element, drawn so that the classes follow `target_dist`."""
+        plain = Dataset(self._node, self)
+        resampled: Dataset = sampling.resample(plain, class_func, target_dist, initial_dist, seed)
+        return resampled
+
+    # Keeping
+
+    def save(
+        self,
+        path: Any,
+        compression: str | None = None,
+        shard_func: Any = None,
+        checkpoint_args: Any = None,
+    ) -> None:
+        """Write the elements to a folder, which keeps its earlier dataset until that has ended."""
+        from tfcompat._data import stored
+
+        if checkpoint_args:
+            raise NotImplementedError("tfcompat cannot resume a save; omit `checkpoint_args`.")
+        self._check_readable("Dataset.save")
+        pairs, kind = self._with_shards(shard_func), stored.compression_of(compression)
+        with stored.writing(system.as_path(path), self.element_spec, kind) as add:
+            for block in blocks.checked(runs.read(pairs)):
+                add(block)
+
+    def _with_shards(self, shard_func: Any) -> Node:
+        """Pairs of a shard's number and an element."""
+        if shard_func is None:
+            return Dataset.zip(Dataset.counter(0, 0), self)._node
+        function = self._trace(shard_func)
+        if not any(structure.is_scalar(function.spec, kind) for kind in ("int32", "int64")):
+            raise TypeError(f"`shard_func` must return a scalar integer, not {function.spec}.")
+        return combining.Keyed((function.spec, self.element_spec), self._node, function)
+
+    @staticmethod
+    def load(
+        path: Any,
+        element_spec: Any = None,
+        compression: str | None = None,
+        reader_func: Any = None,
+        wait: bool = False,
+    ) -> Dataset:
+        """What `save` wrote. `reader_func` makes it of a dataset of the shards' datasets."""
+        from tfcompat._data import stored
+
+        path = system.as_path(path)
+        while wait and stored.metadata(path) is None:
+            time.sleep(1)
+        shards, count = stored.load(path, element_spec, stored.compression_of(compression))
+        elements = _checked((reader_func or _in_turn)(Dataset(shards)))
+        return elements._step(selecting.Counted, count, reader_func is None)
+
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
         """Keep the elements in memory, or in files, from the first pass that reaches the end."""
         if isinstance(filename, Tensor) or filename:
@@ -515,11 +584,7 @@ class Dataset(CompositeTensor):
     output_shapes = property(graph_iterators.get_output_shapes)
     output_classes = property(graph_iterators.get_output_classes)
 
-    save = _unsupported("save", "Write the elements with tf.io.TFRecordWriter.")
-    load = _unsupported("load", "Write the elements as TFRecords, and read those.")
     snapshot = _unsupported("snapshot", "Use cache(), or write TFRecords.")
-    rejection_resample = _unsupported("rejection_resample", "Use sample_from_datasets.")
-    sparse_batch = _unsupported("sparse_batch", "Map tf.sparse.from_dense, then batch.")
     fingerprint = _unsupported("fingerprint", "It is a hash of TensorFlow's own graph.")
 
     # As an element of another dataset
@@ -544,3 +609,8 @@ def _checked(value: Any) -> Dataset:
         hint = " Use a tuple, not a list." if isinstance(value, list) else ""
         raise TypeError(f"Expected a tf.data.Dataset, but got {type(value).__name__}.{hint}")
     return value
+
+
+def _in_turn(shards: Dataset) -> Dataset:
+    """As in TensorFlow, the order depends on the number of cores, if there are more shards."""
+    return shards.interleave(lambda shard: shard, os.cpu_count() or 1, 1, AUTOTUNE)

@@ -5,14 +5,17 @@ from __future__ import annotations
 import functools
 import inspect
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from tfcompat import errors
+from tfcompat._api.array import creation
 from tfcompat._data import blocks, element_ops, recipes, runs, selecting, structure
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import AUTOTUNE, Node, integer
 from tfcompat._data.readers import TFRecordDataset
 from tfcompat._graph.tracing import call_python
+from tfcompat._values import nest
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -34,6 +37,8 @@ def _for_apply(method: Callable[..., Dataset]) -> Callable[..., Transformation]:
 
 bucket_by_sequence_length = _for_apply(Dataset.bucket_by_sequence_length)
 dense_to_ragged_batch = _for_apply(Dataset.ragged_batch)
+dense_to_sparse_batch = _for_apply(Dataset.sparse_batch)
+rejection_resample = _for_apply(Dataset.rejection_resample)
 enumerate_dataset = _for_apply(Dataset.enumerate)
 group_by_window = _for_apply(Dataset.group_by_window)
 ignore_errors = _for_apply(Dataset.ignore_errors)
@@ -49,6 +54,58 @@ sample_from_datasets = Dataset.sample_from_datasets
 def cardinality(dataset: Dataset) -> Any:
     """Return `dataset.cardinality()`."""
     return dataset.cardinality()
+
+
+def RandomDataset(
+    seed: Any = None, rerandomize_each_iteration: bool | None = None, name: str | None = None
+) -> Dataset:
+    """Return `Dataset.random(...)`."""
+    return Dataset.random(seed, rerandomize_each_iteration)
+
+
+def save(
+    dataset: Dataset,
+    path: Any,
+    compression: str | None = None,
+    shard_func: Any = None,
+    checkpoint_args: Any = None,
+) -> None:
+    """Call `dataset.save(...)`."""
+    dataset.save(path, compression, shard_func, checkpoint_args)
+
+
+def load(
+    path: Any, element_spec: Any = None, compression: str | None = None, reader_func: Any = None
+) -> Dataset:
+    """Return `Dataset.load(...)`."""
+    return Dataset.load(path, element_spec, compression, reader_func)
+
+
+def at(dataset: Dataset, index: Any) -> Any:
+    """Return the element at `index`, by reading up to it."""
+    index, size = integer(index, "index"), dataset._node.cardinality
+    if isinstance(index, int) and (index < 0 or 0 <= size <= index):
+        raise errors.OutOfRangeError(None, None, f"Index out of range [0, {size}): {index}")
+    return dataset._step(selecting.Skip, index).take(1).get_single_element()
+
+
+def pad_to_cardinality(cardinality: Any, mask_key: Any = "valid") -> Transformation:
+    """Add dicts of zeros up to so many elements. `mask_key` is true in the real ones."""
+
+    def pad(dataset: Dataset) -> Dataset:
+        size, spec = dataset._node.cardinality, dataset.element_spec
+        if not dataset._node.captures and not 0 <= size <= cardinality:
+            raise ValueError(
+                f"The dataset must have a known cardinality of at most {cardinality}, not {size}."
+            )
+        if not isinstance(spec, Mapping):
+            raise ValueError("`pad_to_cardinality` requires its input dataset to be a dictionary.")
+        zeros = nest.map_structure(lambda leaf: creation.zeros(leaf.shape, leaf.dtype), spec)
+        filler = Dataset.from_tensors({**zeros, mask_key: False})
+        real = dataset.map(lambda element: {**element, mask_key: True})
+        return real.concatenate(filler.repeat(cardinality - dataset.cardinality()))
+
+    return pad
 
 
 def get_single_element(dataset: Dataset) -> Any:
@@ -117,6 +174,11 @@ def parallel_interleave(
 def prefetch_to_device(device: Any, buffer_size: Any = None) -> Transformation:
     """`prefetch`. The elements stay in the host's memory."""
     return lambda dataset: dataset.prefetch(buffer_size)
+
+
+def copy_to_device(target_device: Any, source_device: Any = "/cpu:0") -> Transformation:
+    """Nothing: the elements stay in the host's memory."""
+    return lambda dataset: dataset
 
 
 def parse_example_dataset(

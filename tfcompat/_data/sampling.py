@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._api.array import creation, expansion, indexing, shapes
+from tfcompat._api.math import elementwise, reductions
+from tfcompat._api.random import distributions
 from tfcompat._data.nodes import array_of
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
@@ -38,3 +41,48 @@ def with_weight(datasets: Sequence[Any], weights: Any) -> tuple[Sequence[Any], A
 def choice(logits: Any, key: Tensor) -> Tensor:
     drawn = apply("StatelessMultinomial", logits, 1, key, output_dtype=dtypes.int64)
     return apply("Reshape", drawn, np.zeros(0, np.int32))
+
+
+def _acceptance(initial: Any, target: Any) -> tuple[Any, Any]:
+    """The chance that each class is kept, and the share of elements that are kept regardless."""
+    ratio = target / (initial + np.finfo(np.float32).tiny)
+    least, most = reductions.reduce_min(ratio), reductions.reduce_max(ratio)
+    return (ratio - least) / (most - least), least
+
+
+def _estimates(classes: Any, target: Tensor) -> Any:
+    """For each element, the classes' shares up to the end of its run of 32."""
+    count = shapes.size(target)
+
+    def update(seen: Any, some: Tensor) -> Any:
+        seen += reductions.reduce_sum(expansion.one_hot(some, count, dtype=dtypes.int64), 0)
+        shares = elementwise.cast(seen / reductions.reduce_sum(seen), dtypes.float32)
+        return seen, expansion.broadcast_to(shares, [32, count])
+
+    return classes.batch(32).scan(creation.fill([count], np.int64(10)), update).unbatch()
+
+
+def resample(dataset: Any, class_func: Any, target: Any, initial: Any, seed: int | None) -> Any:
+    """Mixes the elements as they are with those that pass a draw, as TensorFlow does."""
+    cls, target = type(dataset), elementwise.cast(target, dtypes.float32)
+    if initial is None:
+        chances = _estimates(dataset.map(class_func), target).map(lambda x: _acceptance(x, target))
+        kept = None
+    else:
+        both = _acceptance(elementwise.cast(initial, dtypes.float32), target)
+        chances, kept = cls.from_tensors(both).repeat(), array_of(both[1])
+
+    def labelled(*parts: Any) -> Any:
+        return class_func(*parts), parts[0] if len(parts) == 1 else parts
+
+    def passes(chance: Any, pair: Any) -> Any:
+        return distributions.uniform([], seed=seed) < indexing.gather(chance[0], pair[0])
+
+    pairs = dataset.map(labelled)
+    if isinstance(kept, np.ndarray) and kept == 1:
+        return pairs
+    passed = cls.zip(chances, pairs).filter(passes).map(lambda _, pair: pair)
+    if isinstance(kept, np.ndarray) and kept == 0:
+        return passed
+    weights = chances.map(lambda _, kept: (kept, 1 - kept))
+    return cls.sample_from_datasets([pairs, passed], weights, seed, stop_on_empty_dataset=True)

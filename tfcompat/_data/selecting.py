@@ -206,9 +206,13 @@ class Counted(Step):
     """A dataset whose cardinality the user has stated."""
 
     count: int
+    checked: bool = True
     title = "AssertCardinality"
 
     def stream(self, run: Run) -> Stream:
+        if not self.checked:
+            yield from run.read(self.source)
+            return
         at, source = run.state(seen=0), run.read(self.source)
         while item := source.take(self.count - at.seen if self.count > at.seen else sys.maxsize):
             at.seen += item.count if isinstance(item, Block) else 0

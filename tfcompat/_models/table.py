@@ -7,8 +7,7 @@ import struct
 from collections.abc import Iterable, Iterator
 
 from tfcompat._files import gfile, system
-from tfcompat._models import snappy
-from tfcompat._records import framing
+from tfcompat._records import framing, snappy
 from tfcompat.backends._selection import kernels
 
 MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
@@ -16,7 +15,6 @@ FOOTER_BYTES = 48
 _TRAILER_BYTES = 5
 _RESTART_INTERVAL = 16
 _BLOCK_BYTES = 256 << 10
-_SNAPPY_RATIO = 22  # Its densest element copies 64 bytes and takes 3.
 _KEY_RATIO = 4 * _RESTART_INTERVAL  # Keys share prefixes only from one restart to the next.
 
 
@@ -52,7 +50,7 @@ def varint(value: int) -> bytes:
 
 def _inflate(packed: bytes) -> bytes:
     claimed, start = read_varint(packed, 0)
-    if claimed > _SNAPPY_RATIO * len(packed):
+    if claimed > snappy.RATIO * len(packed):
         raise Damaged(f"a Snappy block of {len(packed)} bytes claims to hold {claimed}")
     try:
         return snappy.inflate(packed, start, claimed)

@@ -6,13 +6,13 @@ import warnings
 from typing import Any
 
 from tfcompat import _protos
-from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
-from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
+from tfcompat._api.ragged.tensor import RaggedTensor
+from tfcompat._api.sparse.tensor import SparseTensor
 from tfcompat._api.state.variables import Variable
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import SymbolicTensor
-from tfcompat._values.specs import TypeSpec
+from tfcompat._models import structured
 from tfcompat._values.tensor import EagerTensor
 
 _NEEDS_GRAPH = """\
@@ -24,35 +24,6 @@ only the tensors of a graph have names. Build it in a graph:
         info = tf.compat.v1.saved_model.build_tensor_info(x)"""
 
 
-def _write_spec(proto: _protos.TypeSpecProto, spec: RaggedTensorSpec) -> None:
-    proto.type_spec_class = proto.RAGGED_TENSOR_SPEC
-    proto.type_spec_class_name = "RaggedTensorSpec"
-    proto.num_flat_components = spec.ragged_rank + 1
-    add = proto.type_state.tuple_value.values.add
-    spec.shape._write(add().tensor_shape_value)
-    add().tensor_dtype_value = spec.dtype.as_datatype_enum
-    add().int64_value = spec.ragged_rank
-    add().tensor_dtype_value = spec.row_splits_dtype.as_datatype_enum
-
-
-def read_spec(proto: _protos.TypeSpecProto) -> TypeSpec:
-    """The spec of a stored sparse or ragged tensor."""
-    values = proto.type_state.tuple_value.values
-    if proto.type_spec_class == proto.SPARSE_TENSOR_SPEC and len(values) == 2:
-        return SparseTensorSpec(values[0].tensor_shape_value, values[1].tensor_dtype_value)
-    if proto.type_spec_class == proto.RAGGED_TENSOR_SPEC and len(values) == 4:
-        shape, dtype, rank, splits = values
-        return RaggedTensorSpec(
-            shape.tensor_shape_value,
-            dtype.tensor_dtype_value,
-            rank.int64_value,
-            splits.tensor_dtype_value,
-        )
-    raise NotImplementedError(
-        f"tfcompat has sparse and ragged tensors, but not the type {proto.type_spec_class_name!r}."
-    )
-
-
 def _write(info: _protos.TensorInfo, tensor: Any) -> None:
     if isinstance(tensor, SymbolicTensor | Variable):
         info.name = tensor.name
@@ -61,7 +32,7 @@ def _write(info: _protos.TensorInfo, tensor: Any) -> None:
         info.coo_sparse.indices_tensor_name = tensor.indices.name
         info.coo_sparse.dense_shape_tensor_name = tensor.dense_shape.name
     elif isinstance(tensor, RaggedTensor):
-        _write_spec(info.composite_tensor.type_spec, tensor._type_spec)
+        structured.write_spec(info.composite_tensor.type_spec, tensor._type_spec)
         for component in tensor._components:
             _write(info.composite_tensor.components.add(), component)
         return
@@ -132,5 +103,5 @@ def get_tensor_from_tensor_info(
     if encoding == "composite_tensor":
         composite = tensor_info.composite_tensor
         components = [find(component.name) for component in composite.components]
-        return read_spec(composite.type_spec)._from_components(components)
+        return structured.read_spec(composite.type_spec)._from_components(components)
     raise ValueError("The TensorInfo has none of name, coo_sparse and composite_tensor.")

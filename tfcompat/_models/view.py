@@ -18,7 +18,7 @@ from tfcompat._models.bundle import Checkpoint
 from tfcompat._models.checkpoints import SUFFIX, variables_prefix
 from tfcompat._models.graph_files import read_message
 from tfcompat._models.nodes import all_nodes, has_variables
-from tfcompat._models.tensor_info import read_spec
+from tfcompat._models.structured import read_spec
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape

@@ -14,7 +14,7 @@ from typing import IO, Any, TypeVar, cast
 
 from tfcompat import errors, limits
 from tfcompat._files import system
-from tfcompat._records import compression, framing
+from tfcompat._records import compression, framing, snappy
 from tfcompat._records.framing import FOOTER_BYTES, HEADER_BYTES
 from tfcompat._values.uncut import Uncut
 from tfcompat.backends._selection import kernels
@@ -38,12 +38,10 @@ def _find_records(data: bytes, bounds: Limits) -> tuple[Uncut, int]:
 
 def _compression_name(compression_type: Any, path: str) -> str:
     name = os.fsdecode(compression_type or "")
-    if name in ("", "GZIP", "ZLIB", "NONE"):
+    if name in ("", "GZIP", "ZLIB", "SNAPPY", "NONE"):
         return name.replace("NONE", "")
-    error = errors.UnimplementedError if name == "SNAPPY" else errors.InvalidArgumentError
-    raise error(
-        None, None, f'Cannot read {path} with compression_type={name!r}. Use "GZIP", "ZLIB" or "".'
-    )
+    message = f'Cannot read {path} with compression_type={name!r}. Use "GZIP", "ZLIB" or "".'
+    raise errors.InvalidArgumentError(None, None, message)
 
 
 class RecordReader:
@@ -61,8 +59,11 @@ class RecordReader:
         self._start = bytearray()  # The file's first bytes, to recognize a wrong compression_type.
         # Nothing here refers back to the reader, so that dropping it closes the file at once.
         self._read_file = functools.partial(_read_noting_start, self._file, self._start)
-        self._inflater = self._descriptor = None
-        if self._compression:
+        self._inflater: compression.Inflater | snappy.Inflater | None = None
+        self._descriptor = None
+        if self._compression == "SNAPPY":
+            self._inflater = snappy.Inflater(self._read_file)
+        elif self._compression:
             rewind = functools.partial(self._file.seek, 0) if self._file.seekable() else None
             wbits = compression.window_bits(self._compression)
             self._inflater = compression.Inflater(self._read_file, rewind, wbits)
@@ -196,7 +197,7 @@ class RecordReader:
         if self._number or found == self._compression:
             return ""
         if found is None:
-            return " Is this a TFRecord file?"
+            return "" if self._compression == "SNAPPY" else " Is this a TFRecord file?"
         state = f"{found}-compressed" if found else "not compressed"
         return f' The file is {state}: read it with compression_type="{found}".'
 

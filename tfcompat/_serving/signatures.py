@@ -10,7 +10,7 @@ import numpy as np
 
 from tfcompat import _protos
 from tfcompat._api.sparse.tensor import SparseTensorSpec
-from tfcompat._models.tensor_info import read_spec
+from tfcompat._models.structured import read_spec
 from tfcompat._values import conversion, dtypes, nested_lists
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape

@@ -16,7 +16,7 @@ from tfcompat._protos import BundleEntryProto, BundleHeaderProto
 from tfcompat._records import framing
 from tfcompat._values import dtypes
 
-COVERS = ("_models/table.py", "_models/snappy.py", "_models/bundle.py", "_models/slices.py")
+COVERS = ("_models/table.py", "_records/snappy.py", "_models/bundle.py", "_models/slices.py")
 SEPARATOR = b"\xfe\xfd\xfc"
 WHOLE, BLOCK, SNAPPY_BLOCK, ENTRIES = range(4)
 CHECKSUMS = 4  # Without this bit every checksum passes, as if it had been repaired.

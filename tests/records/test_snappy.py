@@ -1,6 +1,6 @@
 import pytest
 
-from tfcompat._models.snappy import inflate
+from tfcompat._records.snappy import inflate
 
 LONG = bytes(range(256)) * 2
 LONG_LITERAL = b"\xf4\xff\x01" + LONG
