@@ -10,28 +10,49 @@ from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
 from tfcompat._alias import install_alias
-from tfcompat._api.array.creation import fill, ones, ones_like, range, zeros, zeros_like
+from tfcompat._api.array.creation import fill, ones, ones_like, range, timestamp, zeros, zeros_like
 from tfcompat._api.array.expansion import broadcast_to, one_hot, repeat, sequence_mask
-from tfcompat._api.array.indexing import boolean_mask, gather, gather_nd, slice, where
-from tfcompat._api.array.joining import concat, pad, reverse, split, stack, tile, transpose, unstack
+from tfcompat._api.array.indexing import (
+    boolean_mask,
+    gather,
+    gather_nd,
+    slice,
+    strided_slice,
+    where,
+)
+from tfcompat._api.array.joining import (
+    concat,
+    pad,
+    parallel_stack,
+    reverse,
+    reverse_sequence,
+    roll,
+    split,
+    stack,
+    tile,
+    transpose,
+    unstack,
+)
 from tfcompat._api.array.layout import linearized
 from tfcompat._api.array.shapes import (
+    broadcast_dynamic_shape,
+    broadcast_static_shape,
     ensure_shape,
     expand_dims,
+    guarantee_const,
     identity,
+    identity_n,
+    is_symbolic_tensor,
     rank,
     reshape,
     shape,
+    shape_n,
     size,
     squeeze,
+    stop_gradient,
 )
-from tfcompat._api.control.branches import case, cond, switch_case
-from tfcompat._api.control.checks import Assert, assert_equal, group, no_op
-from tfcompat._api.control.functions import function, inside_function
-from tfcompat._api.control.loops import while_loop
-from tfcompat._api.control.mapping import foldl, foldr, map_fn, scan, vectorized_map
-from tfcompat._api.control.python_calls import numpy_function, py_function
-from tfcompat._api.control.tensor_array import TensorArray, TensorArraySpec
+from tfcompat._api.control.checks import Assert, group, no_op
+from tfcompat._api.control.checks import tuple_of as tuple
 from tfcompat._api.math.elementwise import (
     abs,
     add,
@@ -74,7 +95,7 @@ from tfcompat._api.math.reductions import (
     reduce_prod,
     reduce_sum,
 )
-from tfcompat._api.math.sorting import argsort, sort, unique
+from tfcompat._api.math.sorting import argsort, searchsorted, sort, unique, unique_with_counts
 from tfcompat._api.parsing.raw_bytes import bitcast
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
 from tfcompat._api.random.initializers import random_normal_initializer, random_uniform_initializer
@@ -143,8 +164,6 @@ __all__ = [
     "SparseTensor",
     "SparseTensorSpec",
     "Tensor",
-    "TensorArray",
-    "TensorArraySpec",
     "TensorShape",
     "TensorSpec",
     "TypeSpec",
@@ -157,19 +176,18 @@ __all__ = [
     "argsort",
     "as_dtype",
     "as_string",
-    "assert_equal",
     "bfloat16",
     "bitcast",
     "bool",
     "boolean_mask",
+    "broadcast_dynamic_shape",
+    "broadcast_static_shape",
     "broadcast_to",
-    "case",
     "cast",
     "clip_by_value",
     "complex64",
     "complex128",
     "concat",
-    "cond",
     "constant",
     "constant_initializer",
     "control_dependencies",
@@ -189,9 +207,6 @@ __all__ = [
     "float32",
     "float64",
     "floor",
-    "foldl",
-    "foldr",
-    "function",
     "gather",
     "gather_nd",
     "get_logger",
@@ -199,16 +214,18 @@ __all__ = [
     "greater",
     "greater_equal",
     "group",
+    "guarantee_const",
     "half",
     "identity",
+    "identity_n",
     "import_graph_def",
     "init_scope",
-    "inside_function",
     "install_alias",
     "int8",
     "int16",
     "int32",
     "int64",
+    "is_symbolic_tensor",
     "is_tensor",
     "less",
     "less_equal",
@@ -218,7 +235,6 @@ __all__ = [
     "logical_or",
     "make_ndarray",
     "make_tensor_proto",
-    "map_fn",
     "maximum",
     "minimum",
     "multiply",
@@ -227,15 +243,14 @@ __all__ = [
     "newaxis",
     "no_op",
     "not_equal",
-    "numpy_function",
     "one_hot",
     "ones",
     "ones_initializer",
     "ones_like",
     "pad",
+    "parallel_stack",
     "pow",
     "print",
-    "py_function",
     "qint8",
     "qint16",
     "qint32",
@@ -257,10 +272,13 @@ __all__ = [
     "reshape",
     "resource",
     "reverse",
+    "reverse_sequence",
+    "roll",
     "round",
-    "scan",
+    "searchsorted",
     "sequence_mask",
     "shape",
+    "shape_n",
     "sign",
     "size",
     "slice",
@@ -270,23 +288,25 @@ __all__ = [
     "square",
     "squeeze",
     "stack",
+    "stop_gradient",
+    "strided_slice",
     "string",
     "subtract",
-    "switch_case",
     "tile",
+    "timestamp",
     "transpose",
     "truediv",
+    "tuple",
     "type_spec_from_value",
     "uint8",
     "uint16",
     "uint32",
     "uint64",
     "unique",
+    "unique_with_counts",
     "unstack",
     "variant",
-    "vectorized_map",
     "where",
-    "while_loop",
     "zeros",
     "zeros_initializer",
     "zeros_like",
@@ -332,6 +352,7 @@ if TYPE_CHECKING:
     from tfcompat import test as test
     from tfcompat import train as train
     from tfcompat import version as version
+    from tfcompat._later import *  # noqa: F403
     from tfcompat._v1 import *  # noqa: F403
 
-_namespace.install(__name__, fallback=_namespace.borrow("tfcompat._v1"))
+_namespace.install(__name__, later="_later.pyi", fallback=_namespace.borrow("tfcompat._v1"))

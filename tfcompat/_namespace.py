@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -19,17 +20,39 @@ STAND_INS = os.path.join(os.path.dirname(__file__), "_alias", "stand_ins")
 """The folder that is on `sys.path` while `tensorflow` is to resolve to tfcompat."""
 
 
+def deferred(path: str) -> dict[str, tuple[str, str]]:
+    """What a stub imports, which type checkers see too: each name's module, and its name there."""
+    with open(path, encoding="utf-8") as file:
+        statements = re.findall(r"^from (\S+) import (\([^)]*|.*)", file.read(), re.MULTILINE)
+    return {
+        alias or name: (source, name)
+        for source, names in statements
+        for name, alias in re.findall(r"(\w+)(?: as (\w+))?", names)
+    }
+
+
 def install(
-    name: str, *, messages: bool = False, fallback: Callable[[str], Any] | None = None
+    name: str,
+    *,
+    messages: bool = False,
+    later: str = "",
+    fallback: Callable[[str], Any] | None = None,
 ) -> None:
     """Give the module `name` attributes that it has not imported.
 
-    Those are its sub-modules; with `messages`, the rest of its `__all__`, which are protobuf
-    classes; and whatever `fallback` finds. Any other name raises an AttributeError that says why.
+    Those are the imports of the stub `later` beside it; its sub-modules; with `messages`, the rest
+    of its `__all__`, which are protobuf classes; and whatever `fallback` finds. Any other name
+    raises an AttributeError that says why.
     """
-    module = sys.modules[name]
+    module, homes = sys.modules[name], {}
+    if later:
+        homes = deferred(os.path.join(os.path.dirname(str(module.__file__)), later))
+        module.__all__.extend(homes)
 
     def find(attribute: str) -> Any:
+        if attribute in homes:
+            source, own_name = homes[attribute]
+            return getattr(importlib.import_module(source), own_name)
         if messages and attribute in module.__all__:
             return getattr(importlib.import_module("tfcompat._protos"), attribute)
         if PathFinder.find_spec(f"{name}.{attribute}", vars(module).get("__path__", [])):
@@ -67,9 +90,9 @@ def made_by(source: str, function: str) -> Callable[[str], Any]:
     return lambda attribute: getattr(importlib.import_module(source), function)(attribute)
 
 
-def extend(name: str, base: str) -> None:
+def extend(name: str, base: str, later: str = "") -> None:
     """Make the package `name` offer every attribute and sub-module of `base` that it lacks."""
-    install(name, fallback=borrow(base))
+    install(name, later=later, fallback=borrow(base))
     sys.meta_path.append(Alias(name, base))
 
 

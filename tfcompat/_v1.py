@@ -69,7 +69,6 @@ from tfcompat._api.strings.strings import join as string_join
 from tfcompat._api.strings.strings import strip as string_strip
 from tfcompat._api.strings.strings import to_hash_bucket_fast as string_to_hash_bucket_fast
 from tfcompat._api.strings.strings import to_hash_bucket_strong as string_to_hash_bucket_strong
-from tfcompat._api.v1.arguments import to_float, to_int32, to_int64
 from tfcompat._api.v1.strings import reduce_join, string_split, substr
 from tfcompat._api.v1.strings import to_hash_bucket as string_to_hash_bucket
 from tfcompat._api.v1.strings import to_number as string_to_number
@@ -203,9 +202,6 @@ __all__ = [
     "string_to_number",
     "substr",
     "tables_initializer",
-    "to_float",
-    "to_int32",
-    "to_int64",
     "trainable_variables",
     "truncated_normal",
     "truncated_normal_initializer",
@@ -231,5 +227,6 @@ if TYPE_CHECKING:
         SummaryMetadata,
         TensorInfo,
     )
+    from tfcompat._v1_later import *  # noqa: F403
 
-_namespace.install(__name__, messages=True)
+_namespace.install(__name__, messages=True, later="_v1_later.pyi")

@@ -7,6 +7,7 @@ from typing import Any
 
 from tfcompat._api.array import indexing, joining
 from tfcompat._api.math import elementwise as ops
+from tfcompat._api.math import products
 from tfcompat._graph.apply import apply
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._values.tensor import OPERATORS
@@ -42,6 +43,7 @@ OPERATORS.update(
         "and": _binary("and", ops.bitwise_and, ops.logical_and),
         "or": _binary("or", ops.bitwise_or, ops.logical_or),
         "xor": _binary("xor", ops.bitwise_xor, ops.not_equal),
+        "matmul": products.matmul,
         "lt": ops.less,
         "le": ops.less_equal,
         "gt": ops.greater,

@@ -17,7 +17,7 @@ from tfcompat._values.shape import TensorShape
 _RENAMED = {
     **{
         op: {"reduction_indices": "axis"}
-        for op in ("All", "Any", "Max", "Mean", "Min", "Prod", "Sum")
+        for op in ("All", "Any", "Max", "Mean", "Min", "Prod", "Sum", "EuclideanNorm")
     },
     "ExpandDims": {"dim": "axis"},
     "Select": {"t": "x", "e": "y"},
@@ -36,6 +36,8 @@ def _python_name(op_type: str, name: str) -> str:
 def _shown(default: Any) -> Any:
     if isinstance(default, TensorShape):
         return default.as_list() if default else None
+    if isinstance(default, float):
+        return float(f"{default:g}")  # It was stored as a float32.
     return default.decode() if isinstance(default, bytes) else default
 
 

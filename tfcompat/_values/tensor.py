@@ -39,6 +39,7 @@ class Operand:
     __floordiv__, __rfloordiv__ = _binary("floordiv")
     __mod__, __rmod__ = _binary("mod")
     __pow__, __rpow__ = _binary("pow")
+    __matmul__, __rmatmul__ = _binary("matmul")
     __and__, __rand__ = _binary("and")
     __or__, __ror__ = _binary("or")
     __xor__, __rxor__ = _binary("xor")

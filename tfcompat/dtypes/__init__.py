@@ -2,6 +2,7 @@
 
 from tfcompat import _namespace
 from tfcompat._api.math.elementwise import cast
+from tfcompat._api.math.functions import complex, saturate_cast
 from tfcompat._values.dtypes import (
     QUANTIZED_DTYPES,
     DType,
@@ -41,6 +42,7 @@ __all__ = [
     "bfloat16",
     "bool",
     "cast",
+    "complex",
     "complex64",
     "complex128",
     "double",
@@ -59,6 +61,7 @@ __all__ = [
     "quint8",
     "quint16",
     "resource",
+    "saturate_cast",
     "string",
     "uint8",
     "uint16",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tfcompat._api.array import shapes
+from tfcompat._api.dispatch import dispatching
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
@@ -12,7 +13,11 @@ from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.tensor import Tensor
 
+_WIDTHS = ["int8", "int16", "int32", "int64", "uint16", "uint32", "uint64"]
+_WIDTHS += ["float16", "bfloat16", "float32", "float64"]
 
+
+@dispatching
 def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) -> Tensor:
     """Return a tensor of shape `dims` with every element `value`."""
     if layout is not None:
@@ -27,6 +32,7 @@ def zero_of(dtype: DType) -> Tensor:
     return constant(arrays.zeros((), dtype), dtype)
 
 
+@dispatching
 def zeros(
     shape: Any, dtype: Any = dtypes.float32, name: str | None = None, layout: None = None
 ) -> Tensor:
@@ -35,6 +41,7 @@ def zeros(
         return fill(shape, zero_of(dtypes.as_dtype(dtype)), scope, layout)
 
 
+@dispatching
 def ones(
     shape: Any, dtype: Any = dtypes.float32, name: str | None = None, layout: None = None
 ) -> Tensor:
@@ -78,7 +85,13 @@ def range(
             convert_to_tensor(value, None if isinstance(value, Tensor) else dtype, name=label)
             for label, value in [("start", start), ("limit", limit), ("delta", delta)]
         ]
-        widths = [dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
-        dtype = dtypes.as_dtype(dtype or max((part.dtype for part in parts), key=widths.index))
+        dtype = dtypes.as_dtype(
+            dtype or max((part.dtype.name for part in parts), key=_WIDTHS.index)
+        )
         parts = [p if p.dtype is dtype else apply("Cast", p, DstT=dtype) for p in parts]
         return apply("Range", *parts, name=scope)
+
+
+def timestamp(name: str | None = None) -> Tensor:
+    """Return the seconds since 1970, at the time when it runs."""
+    return apply("Timestamp", name=name)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import builtins
+import math
 import operator
 from typing import Any
 
 import numpy as np
 
+from tfcompat._api.array import sizes
+from tfcompat._api.dispatch import dispatching
 from tfcompat._api.math.elementwise import on_values
 from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
@@ -15,7 +18,6 @@ from tfcompat._graph.context import state
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops.rules import picked_by
 from tfcompat._values import dtypes
-from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import EagerTensor, Tensor
 
 _MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
@@ -87,6 +89,29 @@ def slice(input_: Any, begin: Any, size: Any, name: str | None = None) -> Tensor
     return apply("Slice", input_, begin, size, name=name)
 
 
+def strided_slice(
+    input_: Any,
+    begin: Any,
+    end: Any,
+    strides: Any = None,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    var: None = None,
+    name: str | None = None,
+) -> Tensor:
+    """The op behind `tensor[...]`. Bit i of a mask says how to read entry i of the vectors."""
+    if var is not None:
+        raise NotImplementedError("tfcompat's strided_slice takes no `var`; index the variable.")
+    strides = apply("OnesLike", begin) if strides is None else strides
+    masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    options = dict(zip(_MASKS, masks, strict=True))
+    return apply("StridedSlice", input_, begin, end, strides, name=name, **options)
+
+
+@dispatching
 def gather(
     params: Any,
     indices: Any,
@@ -99,11 +124,16 @@ def gather(
     axis = batch_dims if axis is None else axis
     if isinstance(indices, list | tuple) and not indices:
         indices = np.zeros(0, np.int32)
-    if hasattr(params, "row_splits") or hasattr(indices, "row_splits"):
-        return RAGGED["gather"](params, indices, axis or batch_dims)
     return apply("GatherV2", params, indices, axis, batch_dims=batch_dims, name=name)
 
 
+def _places_along(indices: Tensor, axis: int) -> Tensor:
+    """A column to put beside `indices`, with each row's own place along an axis."""
+    steps = apply("OnesLike", apply("Sum", indices, -1, keep_dims=True))
+    return apply("Cumsum", steps, axis, exclusive=True)
+
+
+@dispatching
 def gather_nd(
     params: Any,
     indices: Any,
@@ -112,11 +142,26 @@ def gather_nd(
     bad_indices_policy: str = "",
 ) -> Tensor:
     """Take the slices whose coordinates are the rows of `indices`."""
-    if batch_dims or bad_indices_policy not in ("", "DEFAULT", "ERROR"):
-        raise NotImplementedError("tfcompat's gather_nd has no batch_dims, and checks each index.")
-    return apply("GatherNd", params, indices, name=name)
+    if count := sizes.known(batch_dims):
+        params, indices = convert_to_tensor(params), convert_to_tensor(indices)
+        if count < 0 or any(count >= (each.shape.rank or count + 1) for each in (params, indices)):
+            raise ValueError(f"`batch_dims`, {count}, must be less than the ranks of both inputs.")
+        params.shape[:count].assert_is_compatible_with(indices.shape[:count])
+        indices = apply(
+            "ConcatV2", [*(_places_along(indices, at) for at in range(count)), indices], -1
+        )
+    policy = bad_indices_policy or None
+    return apply("GatherNd", params, indices, bad_indices_policy=policy, name=name)
 
 
+@dispatching
+def batch_gather(params: Any, indices: Any, name: str | None = None) -> Tensor:
+    """`gather`, with all but the last axis of `indices` as a batch."""
+    indices = convert_to_tensor(indices, name="indices")
+    return gather(params, indices, batch_dims=len(indices.shape) - 1, name=name)
+
+
+@dispatching
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
     """Choose from `x` where `condition` holds, else from `y`. Without them, list where it holds."""
     if x is None and y is None:
@@ -127,6 +172,7 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
     return chosen
 
 
+@dispatching
 def boolean_mask(
     tensor: Any, mask: Any, axis: int | None = None, name: str = "boolean_mask"
 ) -> Tensor:
@@ -136,11 +182,14 @@ def boolean_mask(
         mask = convert_to_tensor(mask, name="mask")
         if not mask.shape.rank:
             raise ValueError("The mask must have a known rank, and cannot be a scalar.")
-        start = axis or 0
-        tensor.shape[start : start + len(mask.shape)].assert_is_compatible_with(mask.shape)
-        positions = where(mask)
-        if len(mask.shape) == 1:
-            return gather(tensor, positions[:, 0], axis=start)
-        if start:
-            raise NotImplementedError("tfcompat takes `axis` only with a mask of rank 1.")
-        return gather_nd(tensor, positions)
+        start = sizes.known(0 if axis is None else axis)
+        stop = start + len(mask.shape)
+        if isinstance(start, int):
+            tensor.shape[start : stop or None].assert_is_compatible_with(mask.shape)
+        if len(mask.shape) > 1:
+            count = math.prod(sizes.size_at(tensor, start + at) for at in range(len(mask.shape)))
+            tensor, mask = (
+                sizes.respliced(tensor, start, stop, [count]),
+                apply("Reshape", mask, [-1]),
+            )
+        return gather(tensor, where(mask)[:, 0], axis=start)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfcompat._api.math import elementwise, reductions
-from tfcompat._graph.apply import perform
+from tfcompat._graph.apply import apply, perform
+from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.scopes import name_scope_v1
@@ -36,27 +36,19 @@ def Assert(
     return perform("Assert", condition, data, summarize=summarize, name=name)
 
 
-def assert_equal(
-    x: Any,
-    y: Any,
-    message: str | None = None,
-    summarize: int | None = None,
-    name: str | None = None,
-) -> Operation | None:
-    """Fail with InvalidArgumentError, showing both, unless `x` and `y` are equal throughout."""
-    return assert_equal_v1(x, y, None, summarize, message, name)
-
-
-def assert_equal_v1(
-    x: Any,
-    y: Any,
-    data: Any = None,
-    summarize: int | None = None,
-    message: str | None = None,
-    name: str | None = None,
-) -> Operation | None:
-    """Like `tf.debugging.assert_equal`, but it can show other `data`."""
-    with name_scope_v1(name, "assert_equal", [x, y]):
-        shown = ["Condition x == y did not hold:", x, y] if data is None else list(data)
-        condition = reductions.reduce_all(elementwise.equal(x, y))
-        return Assert(condition, [message, *shown] if message else shown, summarize)
+def tuple_of(tensors: Any, control_inputs: Any = None, name: str | None = None) -> Any:
+    """Return the tensors, each ready only when all are, and `control_inputs` have run."""
+    if any(map(nest.is_nested, tensors)):
+        raise TypeError("`tensors` must be a flat list of tensors.")
+    if state.graph is None:
+        return tensors
+    with name_scope_v1(name, "tuple", tensors):
+        items = [
+            x if x is None or isinstance(x, Operation) else convert_to_tensor(x) for x in tensors
+        ]
+        gate = group([each for each in items if each is not None], control_inputs or [])
+        with state.graph.control_dependencies([gate]):
+            return [
+                x if x is None else group(x) if isinstance(x, Operation) else apply("Identity", x)
+                for x in items
+            ]

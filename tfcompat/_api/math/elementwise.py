@@ -12,8 +12,6 @@ from tfcompat._values import dtypes
 from tfcompat._values.specs import CompositeTensor
 from tfcompat._values.tensor import Tensor, TensorLike
 
-_CHANGES_ZERO = ("Exp", "Invert", "IsFinite", "Log", "LogicalNot")
-
 
 class Unary(Protocol):
     def __call__(self, x: Any, name: str | None = None) -> Any: ...
@@ -37,9 +35,9 @@ def _named(function: Any, name: str, op_type: str) -> Any:
     return function
 
 
-def _unary(name: str, op_type: str) -> Unary:
+def unary(name: str, op_type: str, keeps_zero: bool = False) -> Unary:
     def function(x: Any, name: str | None = None) -> Any:
-        if op_type in _CHANGES_ZERO and hasattr(x, "dense_shape"):
+        if not keeps_zero and hasattr(x, "dense_shape"):
             raise ValueError(f"{op_type} would change a sparse tensor's gaps; use its .values.")
         return on_values(lambda x: apply(op_type, x, name=name), x)
 
@@ -47,7 +45,7 @@ def _unary(name: str, op_type: str) -> Unary:
     return named
 
 
-def _binary(name: str, op_type: str) -> Binary:
+def binary(name: str, op_type: str) -> Binary:
     def function(x: Any, y: Any, name: str | None = None) -> Any:
         return on_values(lambda x, y: apply(op_type, x, y, name=name), x, y)
 
@@ -55,42 +53,64 @@ def _binary(name: str, op_type: str) -> Binary:
     return named
 
 
-_add_strings = _binary("add", "Add")
-_add_numbers = _binary("add", "AddV2")
-subtract = _binary("subtract", "Sub")
-multiply = _binary("multiply", "Mul")
-realdiv = _binary("realdiv", "RealDiv")
-floordiv = _binary("floordiv", "FloorDiv")
-floormod = _binary("floormod", "FloorMod")
-pow = _binary("pow", "Pow")
-maximum = _binary("maximum", "Maximum")
-minimum = _binary("minimum", "Minimum")
-less = _binary("less", "Less")
-less_equal = _binary("less_equal", "LessEqual")
-greater = _binary("greater", "Greater")
-greater_equal = _binary("greater_equal", "GreaterEqual")
-logical_and = _binary("logical_and", "LogicalAnd")
-logical_or = _binary("logical_or", "LogicalOr")
-bitwise_and = _binary("bitwise_and", "BitwiseAnd")
-bitwise_or = _binary("bitwise_or", "BitwiseOr")
-bitwise_xor = _binary("bitwise_xor", "BitwiseXor")
+_add_strings = binary("add", "Add")
+_add_numbers = binary("add", "AddV2")
+subtract = binary("subtract", "Sub")
+multiply = binary("multiply", "Mul")
+realdiv = binary("realdiv", "RealDiv")
+floordiv = binary("floordiv", "FloorDiv")
+floormod = binary("floormod", "FloorMod")
+pow = binary("pow", "Pow")
+maximum = binary("maximum", "Maximum")
+minimum = binary("minimum", "Minimum")
+less = binary("less", "Less")
+less_equal = binary("less_equal", "LessEqual")
+greater = binary("greater", "Greater")
+greater_equal = binary("greater_equal", "GreaterEqual")
+logical_and = binary("logical_and", "LogicalAnd")
+logical_or = binary("logical_or", "LogicalOr")
+bitwise_and = binary("bitwise_and", "BitwiseAnd")
+bitwise_or = binary("bitwise_or", "BitwiseOr")
+bitwise_xor = binary("bitwise_xor", "BitwiseXor")
 
-logical_not = _unary("logical_not", "LogicalNot")
-invert = _unary("invert", "Invert")
-negative = _unary("negative", "Neg")
-abs = _unary("abs", "Abs")
-sign = _unary("sign", "Sign")
-square = _unary("square", "Square")
-sqrt = _unary("sqrt", "Sqrt")
-exp = _unary("exp", "Exp")
-log = _unary("log", "Log")
-log1p = _unary("log1p", "Log1p")
-floor = _unary("floor", "Floor")
-ceil = _unary("ceil", "Ceil")
-round = _unary("round", "Round")
-is_nan = _unary("is_nan", "IsNan")
-is_inf = _unary("is_inf", "IsInf")
-is_finite = _unary("is_finite", "IsFinite")
+logical_not = unary("logical_not", "LogicalNot")
+invert = unary("invert", "Invert")
+negative = unary("negative", "Neg", keeps_zero=True)
+sign = unary("sign", "Sign", keeps_zero=True)
+square = unary("square", "Square", keeps_zero=True)
+sqrt = unary("sqrt", "Sqrt", keeps_zero=True)
+exp = unary("exp", "Exp")
+log = unary("log", "Log")
+log1p = unary("log1p", "Log1p", keeps_zero=True)
+floor = unary("floor", "Floor", keeps_zero=True)
+ceil = unary("ceil", "Ceil", keeps_zero=True)
+is_nan = unary("is_nan", "IsNan", keeps_zero=True)
+is_inf = unary("is_inf", "IsInf", keeps_zero=True)
+is_finite = unary("is_finite", "IsFinite")
+
+
+def abs(x: Any, name: str | None = None) -> Any:
+    """Return each element's distance from zero, which is real also for a complex number."""
+
+    def size(values: Any) -> Tensor:
+        x = convert_to_tensor(values, name="x")
+        if x.dtype.is_complex:
+            return apply("ComplexAbs", x, Tout=x.dtype.real_dtype, name=name or "Abs")
+        return apply("Abs", x, name=name)
+
+    return on_values(size, x)
+
+
+def round(x: Any, name: str | None = None) -> Any:
+    """Round to the nearest integer, and halves to the even one."""
+
+    def nearest(values: Any) -> Tensor:
+        x = convert_to_tensor(values, name="x")
+        if x.dtype.is_complex:
+            raise TypeError("Complex numbers cannot be rounded; round their parts.")
+        return x if x.dtype.is_integer else apply("Round", x, name=name)
+
+    return on_values(nearest, x)
 
 
 def _is_string(value: Any) -> bool:
@@ -113,20 +133,25 @@ def alike(x: Any, y: Any) -> tuple[Tensor, Tensor]:
     return x, convert_to_tensor(y, dtype_hint=x.dtype.base_dtype, name="y")
 
 
+def as_floats(x: Any, y: Any) -> tuple[Tensor, Tensor]:
+    """Operands of a division. Integers become float32 if narrower than 32 bits, else float64."""
+    x, y = alike(x, y)
+    if x.dtype.base_dtype is not y.dtype.base_dtype:
+        raise TypeError(f"`x` and `y` must have the same dtype, got {x.dtype!r} != {y.dtype!r}.")
+    if x.dtype.is_bool or x.dtype is dtypes.string:
+        raise TypeError(f"Cannot divide tensors of the dtype {x.dtype.name}.")
+    if not x.dtype.is_integer:
+        return x, y
+    dtype = dtypes.float32 if x.dtype.size < 4 else dtypes.float64
+    return cast(x, dtype), cast(y, dtype)
+
+
 def truediv(x: Any, y: Any, name: str | None = None) -> Any:
     """Divide as Python 3 does. Integers become float32 if narrower than 32 bits, else float64."""
 
     def divide(x: Any, y: Any) -> Any:
         with name_scope_v1(name, "truediv", [x, y]) as scope:
-            x, y = alike(x, y)
-            if x.dtype.base_dtype is not y.dtype.base_dtype:
-                raise TypeError(
-                    f"`x` and `y` must have the same dtype, got {x.dtype!r} != {y.dtype!r}."
-                )
-            if x.dtype.is_integer:
-                dtype = dtypes.float32 if x.dtype.size < 4 else dtypes.float64
-                x, y = cast(x, dtype), cast(y, dtype)
-            return realdiv(x, y, scope)
+            return apply("RealDiv", *as_floats(x, y), name=scope)
 
     return on_values(divide, x, y)
 
@@ -149,7 +174,10 @@ def logical_xor(x: Any, y: Any, name: str = "LogicalXor") -> Any:
 def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None) -> Any:
     """Limit each element to a range."""
     with name_scope_v1(name, "clip_by_value", [t]) as scope:
-        return maximum(minimum(t, clip_value_max), clip_value_min, scope)
+        t = t if isinstance(t, CompositeTensor) else convert_to_tensor(t, name="t")
+        clipped = maximum(minimum(t, clip_value_max), clip_value_min, scope)
+        t.shape.assert_is_compatible_with(clipped.shape)
+        return clipped
 
 
 def cast(x: Any, dtype: Any, name: str | None = None) -> Any:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from tfcompat._api.array import creation, shapes
+from tfcompat._api.dispatch import dispatching
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._values import dtypes
 from tfcompat._values.shape import SCALAR
-from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import Tensor
 
 
@@ -27,8 +27,6 @@ def _reduction(name: str, op_type: str) -> Reduction:
     def function(
         input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
     ) -> Tensor:
-        if hasattr(input_tensor, "row_splits"):
-            return RAGGED["reduce"](op_type, function, input_tensor, axis, keepdims, name)
         tensor = convert_to_tensor(input_tensor)
         axes = every_axis(tensor) if axis is None else axis
         result = apply(op_type, tensor, axes, keep_dims=bool(keepdims), name=name)
@@ -38,7 +36,7 @@ def _reduction(name: str, op_type: str) -> Reduction:
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"Reduce along `axis`, or along all, with TensorFlow's {op_type}."
-    return function
+    return dispatching(function)
 
 
 reduce_sum = _reduction("reduce_sum", "Sum")
@@ -47,6 +45,7 @@ reduce_mean = _reduction("reduce_mean", "Mean")
 reduce_max = _reduction("reduce_max", "Max")
 reduce_min = _reduction("reduce_min", "Min")
 reduce_all = _reduction("reduce_all", "All")
+reduce_euclidean_norm = _reduction("reduce_euclidean_norm", "EuclideanNorm")
 reduce_any = _reduction("reduce_any", "Any")
 
 
@@ -64,8 +63,23 @@ def argmin(
     return apply("ArgMin", input, 0 if axis is None else axis, output_type=output_type, name=name)
 
 
+@dispatching
 def cumsum(
     x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
 ) -> Tensor:
     """Return the running totals along an axis."""
     return apply("Cumsum", x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
+def cumprod(
+    x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+) -> Tensor:
+    """Return the running products along an axis."""
+    return apply("Cumprod", x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
+def cumulative_logsumexp(
+    x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+) -> Tensor:
+    """Return log(cumsum(exp(x))) along an axis, without overflow."""
+    return apply("CumulativeLogsumexp", x, axis, exclusive=exclusive, reverse=reverse, name=name)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from tfcompat._api.array import joining, shapes
-from tfcompat._graph.apply import apply_all
+from tfcompat._api.array import shapes, sizes
+from tfcompat._graph.apply import apply, apply_all, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
@@ -34,6 +34,17 @@ def top_k(
     return TopKV2(*apply_all("TopKV2", input, k, sorted=sorted, index_type=index_type, name=name))
 
 
+class UniqueWithCounts(NamedTuple):
+    y: Tensor
+    idx: Tensor
+    count: Tensor  # type: ignore[assignment]
+
+
+class ListDiff(NamedTuple):
+    out: Tensor
+    idx: Tensor
+
+
 def _turned(values: Any, floating: bool) -> Any:
     """Numbers whose order is the opposite. Negating the lowest integer would overflow."""
     return -values if floating else ~values
@@ -47,16 +58,13 @@ def _in_order(values: Any, axis: Any, direction: str) -> list[Tensor]:
     known = rules.static_ints(convert_to_tensor(axis))
     if known is None or len(known) != 1:
         raise ValueError(f"`axis` must be a constant scalar, not {axis!r}.")
-    if known != [-1]:
-        swap, at = list(range(len(tensor.shape))), rules.axis_in(known[0], len(tensor.shape))
-        swap[at], swap[-1] = swap[-1], swap[at]
-        results = _in_order(joining.transpose(tensor, swap), -1, direction)
-        return [joining.transpose(each, swap) for each in results]
-    count, floating = shapes.shape(tensor)[-1], tensor.dtype.is_floating
-    if direction == "DESCENDING":
-        return list(top_k(tensor, count))
-    turned, indices = top_k(_turned(tensor, floating), count)
-    return [_turned(turned, floating), indices]
+    if tensor.shape and not -len(tensor.shape) <= known[0] < len(tensor.shape):
+        raise invalid(f"The axis {known[0]} is out of range for the shape {tensor.shape}.")
+    rows, floating = sizes.with_axis_last(tensor, known[0]), tensor.dtype.is_floating
+    rising = direction == "ASCENDING"
+    found, places = top_k(_turned(rows, floating) if rising else rows, sizes.size_at(rows, -1))
+    found = _turned(found, floating) if rising else found
+    return [sizes.with_axis_last(each, known[0]) for each in (found, places)]
 
 
 def sort(
@@ -82,3 +90,38 @@ def argsort(
 def unique(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Unique:
     """Return a vector's distinct elements as they first come, and each element's place there."""
     return Unique(*apply_all("Unique", x, out_idx=out_idx, name=name))
+
+
+def unique_with_counts(
+    x: Any, out_idx: Any = dtypes.int32, name: str | None = None
+) -> UniqueWithCounts:
+    """Like `unique`, and count each distinct element."""
+    return UniqueWithCounts(*apply_all("UniqueWithCounts", x, out_idx=out_idx, name=name))
+
+
+def setdiff1d(x: Any, y: Any, index_dtype: Any = dtypes.int32, name: str | None = None) -> ListDiff:
+    """Return the elements of `x` that are not in `y`, in order, and their indices."""
+    return ListDiff(*apply_all("ListDiff", x, y, out_idx=index_dtype, name=name))
+
+
+def invert_permutation(x: Any, name: str | None = None) -> Tensor:
+    """Return where each of the numbers from 0 is in `x`."""
+    return apply("InvertPermutation", x, name=name)
+
+
+def searchsorted(
+    sorted_sequence: Any,
+    values: Any,
+    side: str = "left",
+    out_type: Any = dtypes.int32,
+    name: str | None = None,
+) -> Tensor:
+    """Return where each value would go in its sorted row: before its equals, or after them."""
+    if side not in ("left", "right"):
+        raise ValueError(f"`side` must be 'left' or 'right', not {side!r}.")
+    tensors = convert_to_tensor(sorted_sequence), convert_to_tensor(values)
+    rows = [shapes.reshape(each, [-1, shapes.shape(each)[-1]]) for each in tensors]
+    found = apply(
+        "LowerBound" if side == "left" else "UpperBound", *rows, out_type=out_type, name=name
+    )
+    return shapes.reshape(found, shapes.shape(tensors[1]))

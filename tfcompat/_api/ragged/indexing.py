@@ -87,4 +87,15 @@ def _getitem(ragged: RaggedTensor, key: Any) -> Any:
     return result
 
 
-RAGGED.update(gather=_gather, getitem=_getitem)
+def _gather_form(
+    params: Any,
+    indices: Any,
+    validate_indices: None = None,
+    axis: Any = None,
+    batch_dims: int = 0,
+    name: str | None = None,
+) -> Any:
+    return _gather(params, indices, axis or batch_dims)
+
+
+RAGGED.update(gather=_gather_form, getitem=_getitem)

@@ -13,12 +13,12 @@ from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
-from tfcompat._values import nest
+from tfcompat._values import dtypes, nest
 from tfcompat._values.dtypes import DType, int32, int64
 from tfcompat._values.specs import RAGGED
 
 
-def _expand_dims(value: Any, axis: int) -> Any:
+def _expand_dims(value: Any, axis: int, name: str | None = None) -> Any:
     axis = rules.axis_in(axis, len(value.shape) + 1)
     if not isinstance(value, RaggedTensor):
         return shapes.expand_dims(value, axis)
@@ -45,7 +45,7 @@ def _merged(value: Any, outer: int, inner: int) -> Any:
     return _merged(RaggedTensor(rows.values, splits, internal=True), 1, inner - 1)
 
 
-def _concat(values: Any, axis: int) -> Any:
+def _concat(values: Any, axis: int, name: str | None = None) -> Any:
     first = next((each for each in values if isinstance(each, RaggedTensor)), None)
     if first is None:
         return joining.concat(values, axis)
@@ -122,8 +122,8 @@ class RaggedShape:
         return cast(size, self.dtype)
 
 
-def _shape(ragged: RaggedTensor, dtype: DType) -> Any:
-    return RaggedShape(ragged, dtype)
+def _shape(input: RaggedTensor, out_type: Any = None, name: str | None = None) -> Any:
+    return RaggedShape(input, dtypes.as_dtype(out_type or "int32"))
 
 
 RAGGED.update(

@@ -66,4 +66,17 @@ def _reduce(
         return result
 
 
-RAGGED.update(reduce=_reduce)
+def _form(kind: str) -> Callable[..., Any]:
+    dense = getattr(reductions, f"reduce_{kind.lower()}")
+    return lambda input_tensor, axis=None, keepdims=False, name=None: _reduce(
+        kind, dense, input_tensor, axis, keepdims, name
+    )
+
+
+RAGGED.update(
+    {
+        f"reduce_{kind.lower()}": _form(kind)
+        for kind in ["Sum", "Prod", "Mean", "Max", "Min", "All", "Any"]
+    },
+    reduce=_reduce,
+)
