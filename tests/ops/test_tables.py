@@ -79,3 +79,18 @@ def test_a_mutable_table_is_restored_from_what_it_stores(reserved):
     other.insert(["z"], [9])
     other._restore_from_tensors(table._serialize_to_tensors())
     assert other.lookup(list("eaz")).numpy().tolist() == [4, 0, -1]
+
+
+def test_a_dataset_and_a_function_see_a_table_change():
+    table = tf.lookup.experimental.MutableHashTable(tf.string, tf.int32, 0)
+
+    @tf.function
+    def count(word):
+        before = table.lookup(word)
+        table.insert(word, before + 1)
+        return before, table.lookup(word)
+
+    seen = []
+    for number in tf.data.Dataset.from_tensor_slices(["a"] * 3).map(table.lookup):
+        seen.append([int(each) for each in (number, *count(tf.constant("a")))])
+    assert seen == [[0, 0, 1], [1, 1, 2], [2, 2, 3]]

@@ -57,8 +57,10 @@ def _may_run_early(node: Node) -> bool:
     assert node.definition is not None
     if node.definition.effects:
         return node.type == "Assert"
-    handles = any(v.dtype is dtypes.resource or v.dtype._is_ref_dtype for v in node.inputs)
-    return not (node.definition.stateful and handles)
+    handles = [v for v in node.inputs if v.dtype is dtypes.resource or v.dtype._is_ref_dtype]
+    held = (getattr(v.array.item(), "value", None) for v in handles if v.array is not None)
+    mutable_table = any(getattr(value, "mutable", False) for value in held)
+    return not (handles and (node.definition.stateful or mutable_table))
 
 
 class Plan:

@@ -142,8 +142,11 @@ class _Scope:
         elif op.type in op.graph._functions:  # TensorFlow 1 calls a function by its name.
             self.inline(op, _protos.NameAttrList(name=op.type), self.arguments(op))
         elif resources.makes_handle(op._signature) and registry.find(op.type):
-            handle = arrays.box(cell_of(self.context.store, op))
-            self.give(op, [Value(op.outputs[0].dtype, SCALAR, handle)])
+            cell = cell_of(self.context.store, op)
+            if "key_dtype" in op._attrs:  # Its kernel puts an empty table in a new cell.
+                settings = registry.settings(op._signature, op._attrs, op, cell)
+                registry.bind(op._signature, settings)()
+            self.give(op, [Value(op.outputs[0].dtype, SCALAR, arrays.box(cell))])
         else:
             _SPECIAL.get(kind.removeprefix("Stateless"), _Scope.plain)(self, op)
 

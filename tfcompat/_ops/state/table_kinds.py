@@ -22,6 +22,7 @@ _VALUE_DTYPES = ("string", "int32", "int64", "float32", "float64", "bool")
 class Table:
     """A table that can change. Its values are scalars, or vectors of one length."""
 
+    mutable = True
     key_shape: tuple[int, ...] = ()
 
     def __init__(
@@ -100,7 +101,7 @@ class Table:
 class StaticTable(Table):
     """A table that is filled once."""
 
-    initialized = False
+    mutable = initialized = False
 
     def _check_initialized(self) -> None:
         if not self.initialized:

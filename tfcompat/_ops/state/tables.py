@@ -20,11 +20,6 @@ from tfcompat._values.shape import SCALAR, UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
-FILL_OPS = (
-    *("InitializeTable", "InitializeTableV2", "LookupTableImport", "LookupTableImportV2"),
-    *("InitializeTableFromTextFile", "InitializeTableFromTextFileV2"),
-)
-NOT_LOADED: Any = None
 _SHARING = ("container", "shared_name", "use_node_name_sharing")
 
 
