@@ -23,6 +23,10 @@ from tfcompat._values.tensor_proto import Stored
 from tfcompat.plugin import Array
 
 
+class InaccessibleTensorError(ValueError, TypeError):
+    """TensorFlow raises the one for the tensor of a branch or a loop, and the other otherwise."""
+
+
 def _users_line() -> str:
     frame = sys._getframe(2)
     while frame.f_back and str(frame.f_globals.get("__name__")).startswith("tfcompat."):
@@ -43,7 +47,7 @@ def add_node(
         op._where = _users_line()
         for tensor in inputs:
             if tensor._op.graph is not graph and not graph._sees(tensor._op.graph):
-                raise TypeError(
+                raise InaccessibleTensorError(
                     f"{tensor!r} is out of scope here: it was made in {tensor.graph.name!r}, "
                     "another function, branch or loop. Return it from there, or assign it to a "
                     "variable of that function; a loop collects values in a tf.TensorArray."

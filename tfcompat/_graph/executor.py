@@ -67,7 +67,7 @@ class Plan:
     """A program with its kernels bound. Its results are shared: do not modify them."""
 
     def __init__(self, program: Program, cells: Cells) -> None:
-        self.program = program
+        self.program, self.state = program, cells
         self.pure = all(map(is_pure, program.nodes))
         self.batchable = all(map(_may_run_early, program.walk()))
         """Whether a batch gives what its elements would, one after another."""
@@ -180,18 +180,6 @@ def one_by_one(
         if bounded and row and (total := total + batches.size_of(row[0])) > _MOST_BYTES:
             raise TooLarge
     return [list(column) for column in zip(*rows, strict=True)]
-
-
-def attempt(plan: Plan, length: int, inputs: Sequence[Any]) -> list[batches.Column] | None:
-    """The columns of a batch's results; None, with all state as before, if it cannot be done."""
-    before = [cell.value for cell in plan.cells]
-    try:
-        with np.errstate(all="ignore"):
-            return [batches.as_column(each, length) for each in plan.batch(length, inputs)]
-    except (errors.OpError, TooLarge):
-        for cell, value in zip(plan.cells, before, strict=True):
-            cell.value = value
-        return None
 
 
 def compile(

@@ -69,6 +69,8 @@ class Graph:
 
     building_function = False
     """Whether it is the trace of a Python function, where `==` compares elements."""
+    ordered = False
+    """Whether its effects all run, in the order in which they were added."""
     seed: int | None = None
     """Makes the graph's random ops repeatable."""
     _read_by: tuple[int, dict[int, list[Operation]]] = (0, {})

@@ -75,7 +75,9 @@ def _fold(op: Operation, definition: registry.Definition) -> Array | None:
         return np.array(shape.rank if op.type == "Rank" else shape.num_elements(), object)
     if op.type == "Cast":
         return partial_value(op.inputs[0])
-    if definition.stateful or not all(_is_index(t) and _is_small(t) for t in op.inputs):
+    if definition.stateful or any(op._callees()):
+        return None
+    if not all(_is_index(t) and _is_small(t) for t in op.inputs):
         return None
     is_data = [
         definition.moves_only and argument.type_attr == op._signature.outputs[0].type_attr

@@ -20,7 +20,7 @@ from tfcompat._values.specs import CompositeTensor, TypeSpec, assemble, componen
 from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat.plugin import Array
 
-_NOT_PICKLED = ("_scopes", "_lock", "_read_by", "outer", "handles", "examples")
+_NOT_PICKLED = ("_scopes", "_lock", "_read_by", "outer", "handles", "examples", "_variables")
 
 
 def _state_of(op: Operation) -> tuple[bool, bool]:
@@ -39,7 +39,7 @@ class FunctionGraph(Graph):
     That of a branch or a loop's body is `inline`: it is a part of the function around it.
     """
 
-    building_function = True
+    building_function = ordered = True
     outer: Graph | None = None
     examples: dict[int, Any] | None = None
     """While it may make variables: the arguments of the call, by the ids of its parameters."""
@@ -56,8 +56,14 @@ class FunctionGraph(Graph):
         self.parameters: list[SymbolicTensor] = []
         self.handles: dict[registry.Cell, tuple[Tensor, SymbolicTensor]] = {}
         """The eager resources that it uses: the handle of each, and what stands for it here."""
+        self._variables: dict[int, Any] = {}
         self.awaited: list[Any] = []
         """Control inputs from the graphs around it. The node that calls it must wait for them."""
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        """Those that it uses."""
+        return tuple(self._variables.values())
 
     def _sees(self, graph: Graph) -> bool:
         around: Graph | None = self
@@ -114,7 +120,7 @@ class FunctionGraph(Graph):
         return {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
 
     def __setstate__(self, kept: dict[str, Any]) -> None:
-        vars(self).update(kept, _scopes=_Scopes(), _lock=threading.RLock(), handles={})
+        vars(self).update(kept, _scopes=_Scopes(), _lock=threading.RLock(), handles={}, _variables={})
 
 
 class Trace(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import enum
 import functools
 import sys
 import types
@@ -114,6 +115,40 @@ def set_loop_options(
     """
     given = {"maximum_iterations": maximum_iterations, "shape_invariants": shape_invariants}
     return {key: value for key, value in given.items() if value is not UNSET}
+
+
+class Feature(enum.Enum):
+    """TensorFlow's optional conversions. tfcompat has one way to convert, with `assert`."""
+
+    ALL = "ALL"
+    ASSERT_STATEMENTS = "ASSERT_STATEMENTS"
+    AUTO_CONTROL_DEPS = "AUTO_CONTROL_DEPS"
+    BUILTIN_FUNCTIONS = "BUILTIN_FUNCTIONS"
+    EQUALITY_OPERATORS = "EQUALITY_OPERATORS"
+    LISTS = "LISTS"
+    NAME_SCOPES = "NAME_SCOPES"
+
+
+def check_features(features: Any) -> None:
+    """Refuse those that would change what a function does."""
+    wanted = features if isinstance(features, list | tuple | set) else [features]
+    if refused := {Feature.ALL, Feature.BUILTIN_FUNCTIONS, Feature.LISTS}.intersection(wanted):
+        names = ", ".join(sorted(feature.name for feature in refused))
+        raise NotImplementedError(f"tfcompat's AutoGraph does not have the feature {names}.")
+
+
+def to_graph(entity: Any, recursive: bool = True, experimental_optional_features: Any = None) -> Any:
+    """Return a function that is converted even where AutoGraph is turned off."""
+    check_features(experimental_optional_features)
+
+    @functools.wraps(entity)
+    def converted(*args: Any, **kwargs: Any) -> Any:
+        with converting(True):
+            function = convert(entity)
+        with converting(recursive):
+            return function(*args, **kwargs)
+
+    return converted
 
 
 def set_verbosity(level: int, alsologtostdout: bool = False) -> None:

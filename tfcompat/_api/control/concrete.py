@@ -11,7 +11,7 @@ import numpy as np
 
 from tfcompat import _protos
 from tfcompat._graph import executor, tracing
-from tfcompat._graph.apply import eager_value
+from tfcompat._graph.apply import eager_value, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.function import Function
@@ -25,7 +25,7 @@ from tfcompat._values.specs import (
     components_of,
     spec_of,
 )
-from tfcompat._values.tensor import EagerTensor, Tensor
+from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 
 
 def literal_key(value: Any) -> Any:
@@ -121,6 +121,14 @@ class ConcreteFunction:
             return [each() for each in self._captured]
 
     @property
+    def variables(self) -> tuple[Any, ...]:
+        return getattr(self.graph, "variables", ())
+
+    @property
+    def trainable_variables(self) -> tuple[Any, ...]:
+        return tuple(each for each in self.variables if each.trainable)
+
+    @property
     def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
         bound = inspect.BoundArguments(self._signature, self._arguments)
         return bound.args, bound.kwargs
@@ -143,6 +151,7 @@ class ConcreteFunction:
         return executor.compile(self._function, cells=self._cells, captured=captured)
 
     def _in_graph(self, parts: list[Tensor]) -> Any:
+        getattr(tracing.home_graph(), "_variables", {}).update((id(v), v) for v in self.variables)
         op = tracing.call_op(
             "StatefulPartitionedCall" if self._function.stateful else "PartitionedCall",
             [*parts, *(each() for each in self._captured)],
@@ -189,19 +198,42 @@ class ConcreteFunction:
                 raise TypeError(f"The argument {name!r} does not fit: {error}") from None
         return parts
 
+    def _flat_parts(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor] | None:
+        """A trace also takes just its dense tensors, in order or by the names of its inputs."""
+        inputs = self._function.parameters
+        names = [tensor.op.name for tensor in inputs[len(args) :]]
+        if not self.graph.building_function or len(args) > len(inputs) or kwargs.keys() != {*names}:
+            return None
+        given = [*args, *map(kwargs.get, names)]
+        if not all(isinstance(each, Tensor | TensorLike) for each in given):
+            return None
+        parts = list(map(convert_to_tensor, given))
+        for part, wanted in zip(parts, inputs, strict=True):
+            if part.dtype is not wanted.dtype:
+                found = f"{wanted.dtype.name}, not {part.dtype.name}"
+                raise invalid(f"The input {wanted.op.name!r} must be {found}, in\n{self}")
+        return parts
+
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
             parts = self._parts(args, kwargs)
         except TypeError as error:
-            raise TypeError(f"{error}. The function is\n{self}") from None
+            if (flat := self._flat_parts(args, kwargs)) is None:
+                raise TypeError(f"{error}. The function is\n{self}") from None
+            parts = flat
         return self._call_flat(parts)
 
     def pretty_printed_signature(self, verbose: bool = True) -> str:
-        inputs = [f"{name}: {specs}" for name, specs in self._arguments.items()]
-        outputs = self._described(lambda spec: spec)
+        def shown(leaf: Any) -> Any:
+            return TensorSpec(leaf.shape, leaf.dtype) if isinstance(leaf, TensorSpec) else leaf
+
+        kinds = {name: each.kind.name for name, each in self._signature.parameters.items()}
+        specs = {name: nest.map_structure(shown, each) for name, each in self._arguments.items()}
+        outputs = self._described(shown)
         if not verbose:
-            return f"({', '.join(inputs)}) -> {outputs}"
-        return "\n  ".join(["Input Parameters:", *inputs]) + f"\nOutput Type:\n  {outputs}"
+            return f"({', '.join(f'{name}: {each}' for name, each in specs.items())}) -> {outputs}"
+        inputs = (f"\n  {name} ({kinds[name]}): {each}" for name, each in specs.items())
+        return f"Input Parameters:{''.join(inputs)}\nOutput Type:\n  {outputs}"
 
     def __str__(self) -> str:
         return f"ConcreteFunction {self.pretty_printed_signature()}"

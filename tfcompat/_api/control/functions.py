@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._api.control.autograph import check_features
 from tfcompat._api.control import autograph
 from tfcompat._api.control.concrete import ConcreteFunction, captures_of, fit, literal_key
 from tfcompat._graph import tracing
@@ -287,6 +288,7 @@ def function(
     """
     if experimental_implements or experimental_attributes:
         raise NotImplementedError("tfcompat's tf.function attaches no attributes to its graph.")
+    check_features(experimental_autograph_options)
     relaxes = bool(reduce_retracing or experimental_relax_shapes)
     make = functools.partial(
         PolymorphicFunction, input_signature=input_signature, converts=autograph, relaxes=relaxes

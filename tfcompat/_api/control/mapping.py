@@ -12,7 +12,7 @@ from tfcompat._api.control.tensor_array import TensorArray
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
 from tfcompat._graph import tracing
-from tfcompat._graph.apply import apply
+from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.scopes import name_scope_v1
@@ -71,7 +71,7 @@ def _checked_parts(spec: TypeSpec, result: Any) -> list[Any]:
             return [*lengths, value.flat_values if levels else value]
     elif spec.is_compatible_with(value):
         return value._components if isinstance(value, SparseTensor) else [value]
-    raise ValueError(
+    raise (invalid if isinstance(spec, TensorSpec) and spec.dtype != value.dtype else ValueError)(
         f"`fn` returned a {spec_of(value)}, but a {spec} was expected. If its results are unlike "
         "the rows of `elems`, describe them in `fn_output_signature`."
     )

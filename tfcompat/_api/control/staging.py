@@ -15,12 +15,13 @@ from tfcompat._graph.constants import constant, convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.tracing import FunctionGraph
 from tfcompat._values import conversion, dtypes, nest
-from tfcompat._values.specs import is_tensor, spec_of
+from tfcompat._values.specs import CompositeTensor, spec_of
 from tfcompat._values.tensor import Tensor, TensorLike
 
 UNSET: Any = type("Unset", (), {})()
 """What a place holds before anything is assigned to it."""
 Block = Callable[..., Any]
+_VALUES = (Tensor, TensorLike, CompositeTensor)
 
 
 class Name:
@@ -169,7 +170,7 @@ def _staged_if(test: Any, blocks: Sequence[Block], places: Sequence[Name]) -> No
 def _is_tensors(value: Any) -> bool:
     """Whether a graph can carry all of a nest."""
     leaves = nest.flatten(value)
-    return all(x is None or conversion.is_plain(x) or is_tensor(x) for x in leaves)
+    return all(x is None or conversion.is_plain(x) or isinstance(x, _VALUES) for x in leaves)
 
 
 def _alike(one: Any, other: Any) -> bool:
@@ -186,6 +187,8 @@ def if_(test: Any, body: Block, orelse: Block, places: Callable[[], list[Name]])
 def if_else(test: Any, body: Block, orelse: Block) -> Any:
     if not is_staged(test):
         return body() if test else orelse()
+    if test.dtype.is_integer or test.dtype.is_floating:
+        test = apply("Cast", test, DstT=dtypes.bool)
     box: dict[str, Any] = {}
     blocks = lambda: box.update(value=body()), lambda: box.update(value=orelse())
     _staged_if(test, blocks, [Part("the expression", True, lambda: (box, "value"))])

@@ -69,7 +69,7 @@ class WrappedFunction(ConcreteFunction):
 def wrap_function(fn: Callable[..., Any], signature: Sequence[Any], name: str | None = None) -> Any:
     """Trace `fn` once, as TensorFlow 1 code: only the ops that its results need are run."""
     graph = tracing.FunctionGraph(name or "wrapped_function")
-    graph.examples = {}
+    graph.examples, graph.ordered = {}, False
     values = [nest.map_structure(graph.parameter, spec) for spec in signature]
     with graph.as_default():
         returned = fn(*values)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from tfcompat._api.state.variable_parts import Parts
 from tfcompat import _protos
 from tfcompat._graph import context
 from tfcompat._graph.apply import apply, build, perform
@@ -14,7 +15,7 @@ from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
-from tfcompat._graph.tracing import capture, init_scope
+from tfcompat._graph.tracing import capture, home_graph, init_scope
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -28,7 +29,7 @@ def refuse_options(**options: Any) -> None:
         raise NotImplementedError(f"tfcompat's variables do not support {', '.join(given)}.")
 
 
-class Variable(TensorLike):
+class Variable(Parts):
     """A named tensor that can be assigned. In a graph its value lives in each session."""
 
     _is_resource = True
@@ -185,6 +186,8 @@ class Variable(TensorLike):
     @property
     def handle(self) -> Tensor:
         """The resource or reference that ops take. A graph captures an eager variable's."""
+        if state.graph is not None and state.graph.building_function:
+            getattr(home_graph(), "_variables", {})[id(self)] = self
         return capture(self._handle, "VarHandleOp", dtype=self._dtype, shape=self._shape)
 
     @property
@@ -238,13 +241,21 @@ class Variable(TensorLike):
                 f"Cannot assign a value of shape {value.shape} to the variable {self._name!r} of "
                 f"shape {self._shape}."
             )
+        locking = {} if self._is_resource else {"use_locking": bool(use_locking)}
+        ops = op_type, f"{op_type}VariableOp"
+        return self._change(*ops, value, read_value=read_value, name=name, **locking)
+
+    def _change(
+        self, ref_op: str, resource_op: str, *inputs: Any, read_value: bool = True, **attrs: Any
+    ) -> Any:
+        """Apply the op for this kind of variable. Returns what stands for its new value."""
         if not self._is_resource:
-            op = build(op_type, self._handle, value, use_locking=bool(use_locking), name=name)
+            op = build(ref_op, self._handle, *inputs, **attrs)
             return op.outputs[0] if read_value else op
-        update = perform(f"{op_type}VariableOp", self.handle, value, name=name)
+        update = perform(resource_op, self.handle, *inputs, **attrs)
         if not read_value:
             return update
-        if update is None:
+        if update is None or update.graph.ordered:
             return self
         with control_dependencies([update]):
             return self._read()
@@ -276,6 +287,15 @@ class Variable(TensorLike):
     ) -> Any:
         return self._update("AssignSub", delta, use_locking, name, read_value)
 
+    def is_initialized(self, name: str | None = None) -> Tensor:
+        op_type = "VarIsInitializedOp" if self._is_resource else "IsVariableInitialized"
+        return apply(op_type, self.handle, name=name)
+
+    def count_up_to(self, limit: int) -> Tensor:
+        if not self._is_resource:
+            return apply("CountUpTo", self._handle, limit=limit)
+        return apply("ResourceCountUpTo", self.handle, limit=limit, T=self._dtype)
+
     def ref(self) -> Reference:
         return Reference(self)
 
@@ -290,6 +310,12 @@ class Variable(TensorLike):
 
     def __int__(self) -> int:
         return int(self.numpy())
+
+    def __index__(self) -> int:
+        return self._read().__index__()
+
+    def __complex__(self) -> complex:
+        return complex(self.numpy())
 
     def __float__(self) -> float:
         return float(self.numpy())

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._graph.spreading import Spreader
 from tfcompat._graph import batches, executor
 from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.executor import Plan
@@ -162,14 +163,17 @@ def _map(
     f: Plan,
     output_types: list[DType],
     output_shapes: list[TensorShape],
+    memo: dict[str, Spreader],
 ) -> Any:
     if not (count := _row_count(arguments)):
         shapes = ([size or 0 for size in shape] if shape else [] for shape in output_shapes)
         return [np.empty([0, *s], t._numpy) for s, t in zip(shapes, output_types, strict=True)]
-    pieces = []
+    pieces: list[Any] = []
+    spreader = memo.get("spreader") or memo.setdefault("spreader", Spreader(f))
     for start in range(0, count, _ROWS_AT_ONCE):
         rows = [each[start : start + _ROWS_AT_ONCE] for each in arguments]
         length, inputs = len(rows[0]), [*rows, *map(Same, captured)]
-        results = executor.attempt(f, length, inputs) if f.batchable and length > 1 else None
-        pieces.append(results or executor.one_by_one(f, length, inputs, bounded=False))
+        done = spreader.attempt(length, inputs) if f.batchable and length > 1 else None
+        pieces += (columns for _, columns in done or ())
+        pieces += [] if done else [executor.one_by_one(f, length, inputs, bounded=False)]
     return [_stacked(batches.join_columns(columns)) for columns in zip(*pieces, strict=True)]

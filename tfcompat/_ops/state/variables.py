@@ -159,6 +159,25 @@ for _name, _combine in {
         _define(*_ops, _scattering(_combine, by_rows=False), only=_policies)
 
 
+@op("ResourceStridedSliceAssign", effects=True)
+@op("StridedSliceAssign", shape=rules.same, effects=True)
+def _assign_slice(
+    variable: Array,
+    *inputs: Array,
+    begin_mask: int,
+    end_mask: int,
+    ellipsis_mask: int,
+    new_axis_mask: int,
+    shrink_axis_mask: int,
+) -> Array:
+    cell, update = rules.held(variable, Cell), registry.definition_of("TensorStridedSliceUpdate")
+    masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
+    options = dict(zip(registry.keywords(update.compute), masks, strict=True))
+    with _updating:
+        cell.value = update.compute(cell.read(), *inputs, **options)
+    return variable
+
+
 @op("CountUpTo", "ResourceCountUpTo", shape=rules.scalar, effects=True, ignores=("T",))
 def _count_up_to(variable: Array, *, limit: int) -> Array:
     cell = rules.held(variable, Cell)
