@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,17 +16,13 @@ from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import SymbolicTensor
+from tfcompat._graph.spreading import cores as cores
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 from tfcompat.plugin import Array
 
 AUTOTUNE = -1
 INFINITE = -1
 UNKNOWN = -2
-
-
-def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class Share(NamedTuple):

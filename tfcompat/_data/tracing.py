@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -17,11 +18,13 @@ from tfcompat._graph.batches import Same
 from tfcompat._graph.executor import Plan
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._graph.program import Program
+from tfcompat._graph.spreading import Spreader
 from tfcompat._values import nest
 from tfcompat.errors import OpError
 from tfcompat.plugin import Array
 
-_BLOCK_SECONDS = 0.02
+_BLOCK_SECONDS = 0.03
+_BLOCK_BYTES = 16 << 20
 # An element that takes longer is in code that is likely to release the GIL.
 _SLOW_SECONDS = 0.0005
 
@@ -49,6 +52,7 @@ class _Compiled:
         self.program: Program = lowering.lower(*traces)
         executor.refuse_missing(self.program)
         self.plan = Plan(self.program, {})
+        self.spreader = Spreader(self.plan)
         nodes, outputs = self.program.nodes, self.program.outputs
         parsed = {value for n in nodes if n.type == "ParseExampleV2" for value in n.outputs}
         self.only_parses = parsed.issuperset(outputs)
@@ -115,13 +119,16 @@ class Function(Deferred):
         """Whether, besides, it gives the same result each time."""
         return self.batchable and not self._compiled.plan.cells
 
-    def _plan(self, run: Run) -> Plan:
+    def _spreader(self, run: Run) -> Spreader:
         """Random ops start over with each iterator, and so have a plan for each."""
         compiled = self._compiled
         if compiled.plan.cells and self.traces not in run.memo:
-            run.memo[self.traces] = Plan(compiled.program, run.cells)
-        plan: Plan = run.memo[self.traces] if compiled.plan.cells else compiled.plan
-        return plan
+            run.memo[self.traces] = Spreader(Plan(compiled.program, run.cells))
+        spreader: Spreader = run.memo[self.traces] if compiled.plan.cells else compiled.spreader
+        return spreader
+
+    def _plan(self, run: Run) -> Plan:
+        return self._spreader(run).plan
 
     def caller(self, run: Run) -> Callable[..., Row]:
         """The function from the arrays of one element to those of its result."""
@@ -131,7 +138,7 @@ class Function(Deferred):
     def outcomes(self, stream: Stream, run: Run, parallel: int | None = None) -> Iterator[Outcome]:
         """Apply it to a stream. With `parallel`, threads take over once it has proved slow."""
         compiled = self._compiled
-        apply = functools.partial(self._apply, compiled, self._plan(run))
+        apply = functools.partial(self._apply, compiled, self._spreader(run))
         cursor = stream if isinstance(stream, Cursor) else Cursor(stream)
         pieces = iter(lambda: cursor.take(compiled.length), None)
         alone = not parallel or compiled.orderly or compiled.plan.batchable
@@ -158,25 +165,31 @@ class Function(Deferred):
             return blocks.detached(error)
         return piece, blocks.of_row(row, compiled.only_parses and _are_separate(row))
 
-    def _apply(self, compiled: _Compiled, plan: Plan, piece: Block | OpError) -> list[Outcome]:
+    def _apply(
+        self, compiled: _Compiled, spreader: Spreader, piece: Block | OpError
+    ) -> list[Outcome]:
         if isinstance(piece, OpError):
             return [piece]
         if piece.count == 1:
-            return [self._apply_to_one(compiled, plan, piece)]
+            return [self._apply_to_one(compiled, spreader.plan, piece)]
         start = time.perf_counter()
         uncut = compiled.takes_uncut and isinstance(piece, UncutBlock) and [piece.strings]
         inputs = [*(uncut or piece.columns), *map(Same, self._captured)]
-        if (columns := executor.attempt(plan, piece.count, inputs)) is None:
+        if (results := spreader.attempt(piece.count, inputs)) is None:
             halves = piece.cut(0, piece.count // 2), piece.cut(piece.count // 2)
             # Halving finds the elements that fail, and their own errors.
-            return [each for half in halves for each in self._apply(compiled, plan, half)]
+            return [each for half in halves for each in self._apply(compiled, spreader, half)]
         seconds = time.perf_counter() - start
-        fitting = blocks.BLOCK_BYTES / (plan.widest * piece.count + 1)
+        fitting = _BLOCK_BYTES / (spreader.widest * piece.count + 1)
         room = min(fitting, _BLOCK_SECONDS / (seconds + 1e-9))
         wanted = int(piece.count * min(room, 16))
         if room < 1 or wanted > compiled.length:
             compiled.length = min(max(wanted, 2), blocks.MOST_ELEMENTS)
-        return [(piece, Block(piece.count, columns))]
+        ends = itertools.accumulate(count for count, _ in results)
+        return [
+            (piece.cut(end - each[0], end), Block(*each))
+            for end, each in zip(ends, results, strict=True)
+        ]
 
 
 def trace(

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfcompat import errors
 from tfcompat._graph import batches, lowering, registry, resources
 from tfcompat._graph.batches import Call, Same
 from tfcompat._graph.function import Function

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextvars
 import functools
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -17,7 +18,7 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._graph import batches, registry
-from tfcompat._graph.batches import Column, Same
+from tfcompat._graph.batches import Column, Counting, Same
 from tfcompat._graph.executor import Plan, TooLarge
 from tfcompat._graph.program import Node, Program, Value
 from tfcompat._values.uncut import Uncut
@@ -33,6 +34,11 @@ Piece = tuple[int, list[Column]]
 """A number of consecutive elements, and their results."""
 
 _inside: contextvars.ContextVar[bool] = contextvars.ContextVar("inside", default=False)
+
+
+def cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def _keeps_state(node: Node) -> bool:
@@ -74,7 +80,9 @@ def _cut(value: Any, start: int, stop: int) -> Any:
     if type(value) is Uncut:
         ((data, bounds),) = value.spans
         return Uncut([(data, bounds[start:stop])], stop - start)
-    return value if type(value) is Same else type(value)(value[start:stop]) if isinstance(value, list) else value[start:stop]
+    if type(value) is Counting:
+        return Counting(value[start:stop])
+    return value if type(value) is Same else value[start:stop]
 
 
 def _joined(pieces: Sequence[tuple[int, Any]]) -> Any:
@@ -132,7 +140,9 @@ class Spreader:
         size = PIECE_BYTES // ((stage.widest or self.widest) + 1)
         if threads > 1:
             size = min(size, length // (threads * _PIECES_A_THREAD))
-        spans = [(start, min(start + max(size, 1), length)) for start in range(0, length, max(size, 1))]
+        spans = [
+            (start, min(start + max(size, 1), length)) for start in range(0, length, max(size, 1))
+        ]
 
         def job(start: int, stop: int) -> tuple[int, Sequence[Any]]:
             return stop - start, stage.batch(stop - start, [_cut(x, start, stop) for x in inputs])
@@ -148,7 +158,9 @@ class Spreader:
                 results = stage.batch(length, given)
             else:
                 lengths, rows = zip(*self._in_pieces(stage, length, given, threads), strict=True)
-                results = [_joined(list(zip(lengths, x, strict=True))) for x in zip(*rows, strict=True)]
+                results = [
+                    _joined(list(zip(lengths, x, strict=True))) for x in zip(*rows, strict=True)
+                ]
             values.update(zip(stage.program.outputs, results, strict=True))
         pieces = self._in_pieces(last, length, [values[v] for v in last.program.inputs], threads)
         self.widest = max(stage.widest for stage in self._stages)
@@ -156,14 +168,17 @@ class Spreader:
 
     def _run(self, length: int, inputs: Sequence[Any]) -> list[Any]:
         alone, together = self._seconds[False], self._seconds[True]
-        heavy = alone * length > _HEAVY_SECONDS and not _inside.get() and get_threads() > 1
+        heavy = alone * length > _HEAVY_SECONDS and not _inside.get()
+        threads = (get_threads() or cores()) if heavy else 1
         threaded = False
-        if heavy:  # Code that holds the GIL is slower on threads, so each way gets its trials.
+        if (
+            threads > 1
+        ):  # Code that holds the GIL is slower on threads, so each way gets its trials.
             self._heavy_batches += 1
             threaded = (together < alone) != (not self._heavy_batches % _TRIAL_EVERY)
         start = time.perf_counter()
         if threaded or self.widest * length > 2 * PIECE_BYTES:
-            pieces = self._spread(length, inputs, get_threads() if threaded else 1)
+            pieces = self._spread(length, inputs, threads if threaded else 1)
         else:
             pieces = [(length, self.plan.batch(length, inputs))]
             self.widest = self.plan.widest
@@ -181,4 +196,6 @@ class Spreader:
             for cell, value in zip(self.plan.cells, before, strict=True):
                 cell.value = value
             return None
-        return [(count, [batches.as_column(x, count) for x in results]) for count, results in pieces]
+        return [
+            (count, [batches.as_column(x, count) for x in results]) for count, results in pieces
+        ]

@@ -120,7 +120,9 @@ class FunctionGraph(Graph):
         return {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
 
     def __setstate__(self, kept: dict[str, Any]) -> None:
-        vars(self).update(kept, _scopes=_Scopes(), _lock=threading.RLock(), handles={}, _variables={})
+        vars(self).update(
+            kept, _scopes=_Scopes(), _lock=threading.RLock(), handles={}, _variables={}
+        )
 
 
 class Trace(NamedTuple):

@@ -190,4 +190,6 @@ def assemble(specs: Sequence[TypeSpec], components: Iterable[Tensor]) -> list[An
 
 def is_tensor(x: Any) -> bool:
     """Whether `x` is a dense, sparse or ragged tensor, or a variable."""
-    return isinstance(x, Tensor | TensorLike) or (isinstance(x, CompositeTensor) and hasattr(x, "shape"))
+    return isinstance(x, Tensor | TensorLike) or (
+        isinstance(x, CompositeTensor) and hasattr(x, "shape")
+    )

@@ -137,7 +137,9 @@ def check_features(features: Any) -> None:
         raise NotImplementedError(f"tfcompat's AutoGraph does not have the feature {names}.")
 
 
-def to_graph(entity: Any, recursive: bool = True, experimental_optional_features: Any = None) -> Any:
+def to_graph(
+    entity: Any, recursive: bool = True, experimental_optional_features: Any = None
+) -> Any:
     """Return a function that is converted even where AutoGraph is turned off."""
     check_features(experimental_optional_features)
 

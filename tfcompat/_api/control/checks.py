@@ -6,10 +6,6 @@ from typing import Any
 
 from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.apply import apply
-from tfcompat._graph.scopes import control_dependencies
-from tfcompat._api.math import elementwise, reductions
-from tfcompat._graph.apply import perform
 from tfcompat._graph.context import state
 from tfcompat._graph.operation import Operation
 from tfcompat._graph.scopes import name_scope_v1
@@ -56,36 +52,3 @@ def tuple_of(tensors: Any, control_inputs: Any = None, name: str | None = None) 
                 x if x is None else group(x) if isinstance(x, Operation) else apply("Identity", x)
                 for x in items
             ]
-def assert_equal(
-    x: Any,
-    y: Any,
-    message: str | None = None,
-    summarize: int | None = None,
-    name: str | None = None,
-) -> Operation | None:
-    """Fail with InvalidArgumentError, showing both, unless `x` and `y` are equal throughout."""
-    return assert_equal_v1(x, y, None, summarize, message, name)
-
-
-def assert_equal_v1(
-    x: Any,
-    y: Any,
-    data: Any = None,
-    summarize: int | None = None,
-    message: str | None = None,
-    name: str | None = None,
-) -> Operation | None:
-    """Like `tf.debugging.assert_equal`, but it can show other `data`."""
-    with name_scope_v1(name, "assert_equal", [x, y]):
-        shown = ["Condition x == y did not hold:", x, y] if data is None else list(data)
-        condition = reductions.reduce_all(elementwise.equal(x, y))
-        return Assert(condition, [message, *shown] if message else shown, summarize)
-
-
-def after_all(tensors: Any, control_inputs: Any = None, name: str | None = None) -> list[Any]:
-    """Return `tensors`, each available only once all of them and `control_inputs` have run."""
-    if state.graph is None:
-        return list(tensors)
-    present = [each for each in tensors if each is not None]
-    with name_scope_v1(name, "tuple"), control_dependencies([group(present, control_inputs or [])]):
-        return [each if each is None else apply("Identity", each) for each in tensors]

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._api.control.autograph import check_features
 from tfcompat._api.control import autograph
+from tfcompat._api.control.autograph import check_features
 from tfcompat._api.control.concrete import ConcreteFunction, captures_of, fit, literal_key
 from tfcompat._graph import tracing
 from tfcompat._graph.constants import convert_to_tensor

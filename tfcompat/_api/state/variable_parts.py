@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from tfcompat._ops.rules import picked_by
+
 from tfcompat._api.array import indexing
 from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.operation import SymbolicTensor
+from tfcompat._ops.rules import picked_by
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 
 
@@ -102,4 +103,6 @@ class Parts(TensorLike):
             part[...] = np.asarray(convert_to_tensor(value, whole.dtype))
         except ValueError as error:
             raise invalid(f"Cannot assign to the slice: {error}") from None
-        return self._change("Assign", "AssignVariableOp", EagerTensor(array, whole.dtype), name=name)
+        return self._change(
+            "Assign", "AssignVariableOp", EagerTensor(array, whole.dtype), name=name
+        )

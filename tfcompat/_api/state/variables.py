@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tfcompat._api.state.variable_parts import Parts
 from tfcompat import _protos
+from tfcompat._api.state.variable_parts import Parts
 from tfcompat._graph import context
 from tfcompat._graph.apply import apply, build, perform
 from tfcompat._graph.constants import convert_to_tensor
@@ -19,7 +19,7 @@ from tfcompat._graph.tracing import capture, home_graph, init_scope
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
-from tfcompat._values.tensor import OPERATORS, EagerTensor, Reference, Tensor, TensorLike
+from tfcompat._values.tensor import OPERATORS, EagerTensor, Reference, Tensor
 
 
 def refuse_options(**options: Any) -> None:
@@ -241,7 +241,7 @@ class Variable(Parts):
                 f"Cannot assign a value of shape {value.shape} to the variable {self._name!r} of "
                 f"shape {self._shape}."
             )
-        locking = {} if self._is_resource else {"use_locking": bool(use_locking)}
+        locking: Any = {} if self._is_resource else {"use_locking": bool(use_locking)}
         ops = op_type, f"{op_type}VariableOp"
         return self._change(*ops, value, read_value=read_value, name=name, **locking)
 

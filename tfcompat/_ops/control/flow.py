@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.spreading import Spreader
 from tfcompat._graph import batches, executor
 from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.executor import Plan
 from tfcompat._graph.lowering import is_true
 from tfcompat._graph.registry import op
+from tfcompat._graph.spreading import Spreader
 from tfcompat._ops import rules
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
