@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -9,15 +10,18 @@ from tfcompat._api.array import indexing, joining
 from tfcompat._api.math import elementwise as ops
 from tfcompat._api.math import products
 from tfcompat._graph.apply import apply
+from tfcompat._graph.context import state
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._values.tensor import OPERATORS
+
+_NO_SCOPE = contextlib.nullcontext()
 
 
 def _binary(
     name: str, function: ops.Binary, on_bools: ops.Binary | None = None
 ) -> Callable[..., Any]:
     def dense(x: Any, y: Any) -> Any:
-        with name_scope_v1(name, values=[x, y]) as scope:
+        with name_scope_v1(name, values=[x, y]) if state.graph else _NO_SCOPE as scope:
             x, y = ops.alike(x, y)
             return (on_bools if on_bools and x.dtype.is_bool else function)(x, y, scope)
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.signatures import REQUIRED, Argument, Attr, Signature
-from tfcompat._values import arrays
+from tfcompat._values import arrays, nest
 from tfcompat._values.dtypes import DType, float32, int32
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
+from tfcompat.plugin import Array
 
 
 def _mismatch(op_type: str, message: str) -> Exception:
@@ -152,22 +153,84 @@ def build(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> 
         return add_node(graph, scope[:-1], signature, *_prepare(signature, inputs, attrs))
 
 
+class _Ready(NamedTuple):
+    """An eager op, checked and bound for one kind of call."""
+
+    run: Callable[..., list[Array]]
+    inputs: list[DType]
+    outputs: list[DType]
+
+
+_ready: dict[Any, _Ready] = {}
+_MOST_READY = 4096
+_PLAIN = (type(None), bool, int, float, str, bytes, DType)
+
+
+def _kind(value: Any) -> Any:
+    """All that the dtypes of a call depend on, of one of its inputs; None if that is too much."""
+    kind = type(value)
+    if kind is EagerTensor:
+        return value._dtype._enum
+    if kind is int:
+        return "int" if -(2**31) <= value < 2**31 else None
+    if kind is list or kind is tuple:
+        kinds = tuple(map(_kind, value)) if len(value) <= 8 else (None,)
+        return None if None in kinds else kinds
+    return "bool" if kind is bool else "float" if kind is float else None
+
+
+def _call_key(op_type: str, inputs: Sequence[Any], attrs: dict[str, Any]) -> Any:
+    kinds = tuple(map(_kind, inputs))
+    if None in kinds or not all(type(each) in _PLAIN for each in attrs.values()):
+        return None
+    return op_type, kinds, repr(attrs) if attrs else ""
+
+
+def _bind_eagerly(
+    signature: Signature, inputs: Sequence[Any], given: dict[str, Any], name: str, key: Any
+) -> tuple[_Ready, list[Tensor]]:
+    tensors, attrs = _prepare(signature, inputs, given)
+    if resources.makes_handle(signature):
+        cell = resources.EAGER.cell(signature.name, attrs, name, None)
+    else:
+        cell = registry.Cell(name)
+    for attr, value in attrs.items():
+        if signature.attrs[attr].type in ("func", "list(func)"):
+            attrs[attr] = nest.map_structure(_compiled, value)
+    run = registry.bind(signature, registry.settings(signature, attrs, cell=cell))
+    outputs = [dtype for argument in signature.outputs for dtype in argument.dtypes(attrs)]
+    ready = _Ready(run, [tensor.dtype for tensor in tensors], outputs)
+    own = registry.keywords(registry.definition_of(signature.name).compute)
+    if key is not None and "cell" not in own and "memo" not in own:
+        if len(_ready) >= _MOST_READY:
+            _ready.clear()
+        _ready[key] = ready
+    return ready, tensors
+
+
+def _compiled(function: Any) -> Any:
+    from tfcompat._graph import executor
+
+    if not isinstance(function, attr_values.Callee):
+        raise errors.UnimplementedError(None, None, "An eager op takes a concrete function.")
+    return executor.compile(function)  # type: ignore[arg-type]
+
+
 def apply_all(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> list[Tensor]:
     """Apply an op, and return all its outputs, flat. An attr of None takes its default."""
     if state.graph is not None:
         return list(build(op_type, *inputs, name=name, **attrs).outputs)
-    signature = signatures.find(op_type)
+    signature, key = signatures.find(op_type), _call_key(op_type, inputs, attrs)
     assert signature is not None
-    tensors, attrs = _prepare(signature, inputs, attrs)
-    if not tensors and resources.makes_handle(signature):
-        cell = resources.EAGER.cell(op_type, attrs, name or op_type, None)
+    if (ready := _ready.get(key)) is None:
+        ready, tensors = _bind_eagerly(signature, inputs, attrs, name or op_type, key)
+    elif all(type(each) is EagerTensor for each in inputs):
+        tensors = list(inputs)
     else:
-        cell = registry.Cell(name or op_type)
+        items = (item for _, _, item in _flat(signature, inputs))
+        tensors = list(map(convert_to_tensor, items, ready.inputs))
     with np.errstate(all="ignore"):
-        settings = registry.settings(signature, attrs, cell=cell)
-        results = registry.bind(signature, settings)(*map(eager_value, tensors))
-    dtypes = [dtype for argument in signature.outputs for dtype in argument.dtypes(attrs)]
-    return list(map(EagerTensor, results, dtypes))
+        return list(map(EagerTensor, ready.run(*map(eager_value, tensors)), ready.outputs))
 
 
 def apply(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -> Tensor:
@@ -186,7 +249,7 @@ def perform(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any) -
 
 def eager_value(tensor: Tensor) -> Any:
     """The aligned array of a tensor that is used eagerly."""
-    if isinstance(tensor, SymbolicTensor):
+    if type(tensor) is not EagerTensor and isinstance(tensor, SymbolicTensor):
         raise TypeError(
             f"{tensor!r} is a symbolic tensor, and is used outside its graph. Return it "
             "from the function that made it, or get its value from Session.run."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import sys
 from collections.abc import Mapping, Sequence
@@ -77,7 +78,20 @@ def _own(array: Array, source: Any) -> Array:
     return arrays.copy(array) if shared else array
 
 
+@functools.lru_cache(maxsize=1024, typed=True)
+def _small(value: Any, dtype: DType | None, sign: float = 1.0) -> tuple[Array, DType]:
+    """The numbers, axes and shapes that programs pass again and again. `sign` tells -0.0 apart."""
+    return conversion.eager_array(value, dtype)
+
+
 def _eager(value: Any, dtype: DType | None) -> EagerTensor:
+    kind = type(value)
+    if kind in (list, tuple) and len(value) <= 8 and all(type(each) is int for each in value):
+        array, dtype = _small(tuple(value), dtype)
+        return EagerTensor(array.copy(), dtype)
+    if kind is int or kind is float or kind is bool:
+        array, dtype = _small(value, dtype, math.copysign(1, value) if kind is float else 1.0)
+        return EagerTensor(array.copy(), dtype)
     array, dtype = conversion.eager_array(value, dtype)
     return EagerTensor(_own(array, value), dtype)
 
@@ -161,6 +175,8 @@ def convert_to_tensor(
     value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
 ) -> Tensor:
     """Return a tensor as it is, and convert anything else. `dtype_hint` is used if it can be."""
+    if type(value) is EagerTensor and (dtype is None or dtype is value._dtype) and not state.graph:
+        return value
     dtype = None if dtype is None else dtypes.as_dtype(dtype)
     if isinstance(value, TensorLike):
         return _checked(value._read(), dtype, name)
