@@ -58,8 +58,10 @@ from tfcompat._api.math.statistics import (
     histogram_fixed_width_bins,
     reduce_logsumexp,
 )
+from tfcompat._api.state.variable_parts import IndexedSlices
 
 __all__ = [
+    "IndexedSlices",
     "TensorArray",
     "TensorArraySpec",
     "acos",

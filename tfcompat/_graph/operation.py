@@ -196,8 +196,3 @@ class Operation:
 
     def __str__(self) -> str:
         return str(self.node_def)
-
-
-def is_symbolic_tensor(tensor: Any) -> bool:
-    """Whether `tensor` belongs to a graph."""
-    return isinstance(tensor, SymbolicTensor)
