@@ -32,41 +32,47 @@ def missing(result):
 @pytest.mark.parametrize(
     ("source", "names"),
     [
-        (TF + "tf.io.parse_tensor(tf.matmul(a, b).numpy(), tf.float32.name)", ["matmul"]),
+        (TF + "tf.io.parse_tensor(tf.hessians(a, b).numpy(), tf.float32.name)", ["hessians"]),
         (TF + "tf.data.Dataset.zip, tf.data.Dataset.nothing", ["data.Dataset.nothing"]),
         (TF + "tf.raw_ops.ParseTensor, tf.raw_ops.ApplyAdam, tf.newaxis", ["raw_ops.ApplyAdam"]),
         (TF + "tf.train.Example.FromString, tf.__version__.split, tf.app.flags.FLAGS.size", []),
         ("import tensorflow.compat.v1 as tf\ntf.Session, tf.layers", ["compat.v1.layers"]),
-        ("import tensorflow.io\ntensorflow.nn", ["nn"]),
+        ("import tensorflow.io\ntensorflow.mlir", ["mlir"]),
         ("import tensorflow.keras as k\nk.Model", ["keras", "keras.Model"]),
         (
             "from tensorflow import io as i, keras\ni.gfile.GFile, i.nothing",
             ["keras", "io.nothing"],
         ),
         ("from tensorflow.core.framework import types_pb2 as t\nt.DT_FLOAT", []),
-        ("from tensorflow import *\nx = constant(1)\nprint(matmul(x, x))", ["matmul"]),
+        ("from tensorflow import *\nx = constant(1)\nprint(hessians(x, x))", ["hessians"]),
         ("from tensorflow import *\nfrom other import *\nanything", []),
         ("from tensorflow_serving.apis import predict_pb2, no", ["tensorflow_serving.apis.no"]),
         ("from tflite_runtime import interpreter as i\ni.Interpreter", []),
         ("import tflite_runtime.no", ["tflite_runtime.no"]),
-        ("import tfcompat as tf\ntf.nn", ["tfcompat.nn"]),
+        ("import tfcompat as tf\ntf.mlir", ["tfcompat.mlir"]),
         (
             TF + "def f():\n  g = v1.gfile\n  g.Open, g.No\nv1 = tf.compat.v1",
             ["compat.v1.gfile.No"],
         ),
-        (TF + "def f(tf, a=tf.nn): tf.keras\n[tf.keras for tf in x]\nlambda tf: tf.keras", ["nn"]),
-        (TF + "class A:\n  tf = 1\n  def f(self): tf.nn", ["nn"]),
-        ("tf = None\ndef f():\n  global tf\n  import tensorflow as tf\ndef g(): tf.nn", ["nn"]),
-        ("def f():\n  import tensorflow as tf\ndef g(): tf.nn", []),
-        ("try:\n  import tensorflow as tf\nexcept ImportError:\n  tf = None\ntf.nn", ["nn"]),
-        (TF + "tf = tf.compat.v1\ntf.where_v2", []),
-        ("tf = importlib.import_module('tensorflow')\ntf.nn", ["nn"]),
-        (TF + "tf.mine = tf.io.gfile\ntf.nn.mine = 1", ["nn"]),
         (
-            TF + "@tf.custom_gradient\ndef f(x: tf.Module): f'{tf.nn}'",
-            ["custom_gradient", "Module", "nn"],
+            TF + "def f(tf, a=tf.mlir): tf.keras\n[tf.keras for tf in x]\nlambda tf: tf.keras",
+            ["mlir"],
         ),
-        ("from .tensorflow import keras\nimport tensorflow_hub as tf\ntf.nn  # tensorflow.nn", []),
+        (TF + "class A:\n  tf = 1\n  def f(self): tf.mlir", ["mlir"]),
+        ("tf = None\ndef f():\n  global tf\n  import tensorflow as tf\ndef g(): tf.mlir", ["mlir"]),
+        ("def f():\n  import tensorflow as tf\ndef g(): tf.mlir", []),
+        ("try:\n  import tensorflow as tf\nexcept ImportError:\n  tf = None\ntf.mlir", ["mlir"]),
+        (TF + "tf = tf.compat.v1\ntf.where_v2", []),
+        ("tf = importlib.import_module('tensorflow')\ntf.mlir", ["mlir"]),
+        (TF + "tf.mine = tf.io.gfile\ntf.mlir.mine = 1", ["mlir"]),
+        (
+            TF + "@tf.custom_gradient\ndef f(x: tf.Module): f'{tf.mlir}'",
+            ["custom_gradient", "Module", "mlir"],
+        ),
+        (
+            "from .tensorflow import keras\nimport tensorflow_hub as tf\ntf.mlir  # tensorflow.mlir",
+            [],
+        ),
     ],
 )
 def test_names(check, source, names):
@@ -78,14 +84,14 @@ def test_names(check, source, names):
 @pytest.mark.parametrize(
     "content",
     [
-        pytest.param(f"# é\n{TF}tf.nn".encode("utf-8-sig"), id="bom"),
-        pytest.param(f"# coding: latin-1\n{TF}tf.nn, 'é\\d'".encode("latin-1"), id="latin-1"),
-        pytest.param(f"\n{TF}tf.nn\n".replace("\n", "\r\n").encode(), id="crlf"),
+        pytest.param(f"# é\n{TF}tf.mlir".encode("utf-8-sig"), id="bom"),
+        pytest.param(f"# coding: latin-1\n{TF}tf.mlir, 'é\\d'".encode("latin-1"), id="latin-1"),
+        pytest.param(f"\n{TF}tf.mlir\n".replace("\n", "\r\n").encode(), id="crlf"),
     ],
 )
 def test_files_as_people_save_them(check, content):
     (found,) = json.loads(check({"a.py": content}, "--json").output)["missing"]
-    assert (found["line"], found["name"]) == (3, "tensorflow.nn")
+    assert (found["line"], found["name"]) == (3, "tensorflow.mlir")
 
 
 def test_a_broken_file_hides_no_other_and_nothing_runs(check, tmp_path):
@@ -94,7 +100,7 @@ def test_a_broken_file_hides_no_other_and_nothing_runs(check, tmp_path):
             "a.py": "\ndef (",
             "b.py": TF.encode("utf-16"),
             "c.ipynb": "[]",
-            "d.py": TF + "open('ran', 'w')\ntf.nn",
+            "d.py": TF + "open('ran', 'w')\ntf.mlir",
             ".#d.py": "(",
             "env/pyvenv.cfg": "",
             "env/e.py": TF + "tf.keras",
@@ -103,7 +109,7 @@ def test_a_broken_file_hides_no_other_and_nothing_runs(check, tmp_path):
     lines = result.output.replace("\\", "/").splitlines()
     assert lines[0].startswith("src/a.py:2: not checked: ")
     assert lines[3:] == [
-        "src/d.py:3: tensorflow.nn",
+        "src/d.py:3: tensorflow.mlir",
         "1 name missing in 4 files; 3 not fully checked.",
     ]
     assert (result.exit_code, (tmp_path / "ran").exists()) == (1, False)
@@ -114,10 +120,10 @@ def test_a_notebook(check):
         ("markdown", "tf.keras"),
         ("code", f"!pip install \\\n  x\n%matplotlib inline\n{TF}files = !ls\ntf.io?"),
         ("code", "%%bash\necho tf.keras ("),
-        ("code", "%%time\nif x:\n  !ls\n  %time tf.nn"),
-        ("code", "\n\ny = (1\n  % tf.matmul)"),
+        ("code", "%%time\nif x:\n  !ls\n  %time tf.mlir"),
+        ("code", "\n\ny = (1\n  % tf.hessians)"),
         ("code", "pip install tensorflow==2.22\n"),
-        ("code", "  x = 1\n  tf.linalg"),
+        ("code", "  x = 1\n  tf.dtensor"),
     ]
     cells = [{"cell_type": kind, "source": text.splitlines(True)} for kind, text in cells]
     found = json.loads(check({"a.ipynb": json.dumps({"cells": cells})}, "--json").output)
