@@ -67,7 +67,7 @@ def test_the_core_imports_downward():
     assert not faults
 
 
-@pytest.mark.parametrize("name", ["c", "numpy", "device", "example"])
+@pytest.mark.parametrize("name", ["c", "numpy", "device", "onnx", "example"])
 def test_a_backend_imports_only_the_contract(name):
     paths = (ROOT / "plugins" / name / f"tfcompat_{name}").rglob("*.py")
     assert {x for path in paths for x in imported(path.read_text(encoding="utf-8"))} == {"plugin"}

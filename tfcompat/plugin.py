@@ -11,7 +11,7 @@ strided or misaligned, is always in native byte order, and must be neither modif
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -28,9 +28,12 @@ __all__ = [
     "FeatureKeys",
     "Hooks",
     "Limits",
+    "Node",
     "Reason",
+    "Region",
     "Rejected",
     "Spans",
+    "Value",
     "hookimpl",
 ]
 
@@ -137,6 +140,47 @@ class Rejected(Exception):
     @property
     def facts(self) -> tuple[Any, ...]:
         return self.args[1:]
+
+
+class Value:
+    """A tensor in a graph. Two are the same tensor only if they are the same object."""
+
+    __slots__ = ("constant", "dtype", "shape")
+
+    def __init__(
+        self, dtype: str, shape: tuple[int | None, ...] | None, constant: Array | None = None
+    ) -> None:
+        self.dtype = dtype
+        """TensorFlow's name for it, such as "float32". A TensorList is a "variant"."""
+        self.shape = shape
+        """None stands for a size, or a rank, that may change from call to call."""
+        self.constant = constant
+        """Its array, if that is known already, as a weight's is. It never changes: keep it."""
+
+
+class Node(NamedTuple):
+    """An op of TensorFlow's whose outputs follow from its inputs alone."""
+
+    op: str
+    """Its type, such as "Conv2D"."""
+    attrs: Mapping[str, Any]
+    """All its attrs, defaults included. Text and dtypes are `str`, and shapes as in `Value`.
+
+    The functions of an If, a Case or a While are `Region`s. A branch has no inputs, and a loop's
+    `cond` and `body` have its variables. They may use values from around them as well, which are
+    then the last inputs of their node too, unless they are constants.
+    """
+    inputs: tuple[Value, ...]
+    outputs: tuple[Value, ...]
+
+
+class Region(NamedTuple):
+    """A part of a graph. Each node comes after those whose outputs it uses."""
+
+    inputs: tuple[Value, ...]
+    """Constants are not among them."""
+    nodes: tuple[Node, ...]
+    outputs: tuple[Value, ...]
 
 
 class Hooks:
@@ -319,4 +363,24 @@ class Hooks:
         `streams` is a uint64 matrix with the rows (low, high, key). The counter of a stream's
         block i is `low + (high << 64) + i`, modulo 2**128. Counter and key are split into 32-bit
         words from the least significant one up.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_takes_node(self, node: Node) -> bool | None:
+        """Say whether you can compute `node`, with its attrs, dtypes and functions as they are.
+
+        The core joins such nodes into regions, and runs the others itself. It never offers
+        strings, resources or ops with state.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_compile_region(
+        self, region: Region
+    ) -> Callable[..., Sequence[Array | DeviceArray] | None] | None:
+        """Return a function from an array for each of the region's inputs to its outputs.
+
+        You have taken each of its nodes, and no TensorList is among its inputs or outputs. The
+        function may be called from several threads at once. Nothing may write to its results
+        later. It returns None for arrays that it cannot handle, and for those that TensorFlow
+        refuses: the core then runs the nodes itself, and words the error.
         """

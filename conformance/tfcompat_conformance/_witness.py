@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tfcompat.backends import _discovery, _kernels
 from tfcompat.backends._discovery import Plugin
+from tfcompat.plugin import Region
 
 
 class Witness:
@@ -47,6 +49,36 @@ class Witness:
                 raise AssertionError(f"{self._hook} modified an argument")
         self._note(result)
         return result
+
+
+class EngineWitness:
+    """A backend's `tfcompat_compile_region`. It notes the ops that the backend itself computes."""
+
+    def __init__(self, compile_region: Callable[[Region], Any]) -> None:
+        self.computed: set[str] = set()
+        self._compile = compile_region
+
+    def _note(self, region: Region) -> None:
+        for node in region.nodes:
+            self.computed.add(node.op)
+            for body in node.attrs.values():
+                if isinstance(body, Region):
+                    self._note(body)
+
+    def __call__(self, region: Region) -> Any:
+        function = self._compile(region)
+
+        def watched(*arrays: Any) -> Any:
+            before, results = _snapshot(arrays), function(*arrays)
+            assert _snapshot(arrays) == before, "a compiled region modified an argument"
+            if results is not None:
+                got = [str(result.dtype) for result in results]
+                wanted = [value.dtype for value in region.outputs]
+                assert got == wanted, f"a compiled region returned {got}, not {wanted}"
+                self._note(region)
+            return results
+
+        return function and watched
 
 
 def _snapshot(args: tuple[Any, ...]) -> list[object]:

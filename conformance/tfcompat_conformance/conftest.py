@@ -91,8 +91,9 @@ def select_all(request, select, backend):
 
     The ops' own kernels count as the numpy backend's.
     """
+    _selection.kernels().is_engine = False  # test_engines.py runs the same cases on those.
     if backend != "numpy":
-        select(*(hook for hook in _discovery.KERNELS if hook in _load(backend).hooks))
+        select(*(_discovery.KERNELS - _discovery.ENGINE_HOOKS) & _load(backend).hooks.keys())
         request.node.stash[_ENOUGH] = any
 
 

@@ -110,7 +110,7 @@ class Plan:
             cell = cells.setdefault((*node.calls, node.op), Cell(node.op.name))
             self.cells.append(cell)
         settings = registry.settings(node.signature, attrs, node.op, cell, definition)
-        run = registry.bind(node.signature, settings, definition)
+        run = node.run or registry.bind(node.signature, settings, definition)
         inputs = list(map(self._slot, node.inputs))
         start = len(self._initial)
         self._initial += [None] * len(node.outputs)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +18,7 @@ from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.program import Node, Program, Value, is_pure, new_node, prune
 from tfcompat._values import arrays, dtypes
 from tfcompat._values.shape import SCALAR, TensorShape
+from tfcompat._values.tensor_proto import Stored
 from tfcompat.plugin import Array
 
 MOST_DEPTH = 64
@@ -29,8 +32,37 @@ _PASSING |= {"PlaceholderWithDefault", "Enter", "NextIteration", "LoopCond", "Co
 _OPAQUE = (dtypes.variant, dtypes.resource)
 
 
+class Folder:
+    """Computes nodes whose inputs are constants, until its results take `fill_bytes` in all."""
+
+    def __init__(self) -> None:
+        self._room = limits.get().fill_bytes
+
+    def _spend(self, values: list[Value]) -> list[Value]:
+        self._room -= sum(v.array.nbytes for v in values if v.array is not None)
+        return values
+
+    def fold(self, node: Node) -> list[Value] | None:
+        if self._room > 0 and node.outputs and _is_worth_folding(node):
+            with contextlib.suppress(errors.OpError):  # It is reported if the node ever runs.
+                return self._spend(_run(node))
+        return None
+
+    def constant(self, node: Node) -> list[Value]:
+        """A Const's value. In a file, a few bytes can stand for a large one."""
+        stored = node.attrs["value"]
+        size = node.outputs[0].shape.num_elements() or 0
+        if isinstance(stored, Stored) or size <= _FOLDED_ELEMENTS or not _is_repeated(stored):
+            return _run(node)
+        if size * (node.outputs[0].dtype.size or 8) > self._room:
+            message = f"Its constants repeat values past {limits._describe('fill_bytes')}"
+            raise errors.ResourceExhaustedError(None, node.op, message)
+        return self._spend(_run(node))
+
+
 class _Context(NamedTuple):
     store: resources.Store
+    folder: Folder
     counter: Iterator[int]
     """Counts the ops met so far, since a few calls can stand for very many."""
     calls: tuple[Operation, ...] = ()
@@ -39,7 +71,7 @@ class _Context(NamedTuple):
         if len(self.calls) >= MOST_DEPTH:
             message = f"Calls, branches and loops nest more than {MOST_DEPTH} deep, or recurse."
             raise errors.ResourceExhaustedError(None, op, message)
-        return _Context(store or self.store, self.counter, (*self.calls, op))
+        return _Context(store or self.store, self.folder, self.counter, (*self.calls, op))
 
 
 def constant(dtype: dtypes.DType, array: Array) -> Value:
@@ -62,6 +94,14 @@ def _is_worth_folding(node: Node) -> bool:
     sizes = [None if v.dtype in _OPAQUE else v.shape.num_elements() for v in node.outputs]
     given = sum(value.array.size for value in node.inputs if value.array is not None)
     return None not in sizes and sum(filter(None, sizes)) <= max(_FOLDED_ELEMENTS, given)
+
+
+def _is_repeated(proto: _protos.TensorProto) -> bool:
+    """Whether it lists fewer values than its shape has."""
+    fields = (field for field in proto.DESCRIPTOR.fields if field.name.endswith("_val"))
+    listed = sum(len(getattr(proto, field.name)) for field in fields)
+    wanted = math.prod(dim.size for dim in proto.tensor_shape.dim)
+    return listed < wanted and (listed > 0 or not proto.tensor_content)
 
 
 def _run(node: Node) -> list[Value]:
@@ -163,12 +203,9 @@ class _Scope:
         node = Node(signature, definition, op._attrs, inputs, outputs, op, self.context.calls)
         node.kept = op in self.awaited or bool(definition and definition.effects)
         if op.type == "Const":
-            return self.give(op, _run(node))
-        if outputs and _is_worth_folding(node):
-            try:
-                return self.give(op, _run(node))
-            except errors.OpError:
-                pass  # It is reported if the node ever runs.
+            return self.give(op, self.context.folder.constant(node))
+        if folded := self.context.folder.fold(node):
+            return self.give(op, folded)
         self.emit(self.guard, node)
         self.give(op, outputs)
 
@@ -364,7 +401,7 @@ def lower(
     It takes the first one's parameters, and then the captures of each, unless `captured` has
     their values.
     """
-    context, known = _Context(store, itertools.count()), iter(captured or ())
+    context, known = _Context(store, Folder(), itertools.count()), iter(captured or ())
     program = Program([Value(t.dtype.base_dtype, t.shape) for t in functions[0].parameters], [], [])
     program.outputs = list(program.parameters)
     for function in functions:

@@ -8,7 +8,7 @@ they use from around them, which are also the last inputs of their node. Constan
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tfcompat._graph import registry, signatures
@@ -46,6 +46,10 @@ class Node:
     """Whether it runs even if its outputs are unused."""
     bodies: Sequence[Program] = ()
     """The programs among its attrs."""
+    part: Program | None = None
+    """For a region, the nodes that it stands for."""
+    run: Callable[..., Any] | None = None
+    """For a region, what computes them."""
 
     @property
     def type(self) -> str:

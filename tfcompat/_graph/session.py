@@ -6,12 +6,15 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from tfcompat import _protos
-from tfcompat._graph import executor, resources
+from tfcompat._graph import executor, lowering, resources
 from tfcompat._graph.context import state
 from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import Operation, SymbolicTensor
+from tfcompat._graph.running import Runner
 from tfcompat._values import arrays, conversion, dtypes, nest
 from tfcompat._values.specs import CompositeTensor
 from tfcompat._values.tensor import EagerTensor, Tensor
@@ -67,7 +70,7 @@ class Session:
         self._graph = graph or get_default_graph()
         self._store = resources.Store()
         self._cells: executor.Cells = {}
-        self._plans: dict[tuple[tuple[int, ...], tuple[int, ...]], executor.Plan] = {}
+        self._plans: dict[tuple[tuple[int, ...], tuple[int, ...]], Runner] = {}
         self._closed = False
         self._blocks = contextlib.ExitStack()
 
@@ -135,9 +138,9 @@ class Session:
             outputs = [each for each in elements if not isinstance(each, Operation)]
             targets = [each for each in elements if isinstance(each, Operation)]
             function = Function(self._graph, "run", list(feeds), outputs, targets)
-            plan = executor.compile(function, store=self._store, cells=self._cells)
+            plan = Runner(lowering.lower(function, store=self._store), self._cells)
             self._plans[key] = plan
-        values = iter(plan.run(*feeds.values()))
+        values = iter(map(np.asarray, plan(*feeds.values())))
         results = []
         for leaf, each in zip(leaves, groups, strict=True):
             parts = [_export(element, values) for element in each]

@@ -290,6 +290,10 @@ class DeviceTensor(EagerTensor):
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._resident.__dlpack_device__()
 
+    def __jax_array__(self) -> Any:
+        """Lets `jax.numpy.asarray` take it as it is, which within `jax.jit` is the only way."""
+        return self._resident
+
 
 def wrap(array: Array | DeviceArray, dtype: DType) -> EagerTensor:
     """The tensor for what a kernel returned."""

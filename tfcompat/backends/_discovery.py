@@ -12,7 +12,8 @@ import pluggy
 from tfcompat.plugin import CONTRACT_VERSION, Backend, Hooks
 
 # These have entry points too. Knowing them spares start-up a scan of every distribution.
-BUNDLED = {"c": "tfcompat_c", "numpy": "tfcompat_numpy", "device": "tfcompat_device"}
+BUNDLED = {name: f"tfcompat_{name}" for name in ("c", "numpy", "device", "onnx")}
+ENGINE_HOOKS = frozenset({"tfcompat_takes_node", "tfcompat_compile_region"})
 KERNELS = frozenset(name for name in vars(Hooks) if name.startswith("tfcompat_")) - {
     "tfcompat_backend",
     "tfcompat_set_threads",

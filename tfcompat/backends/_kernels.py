@@ -112,8 +112,11 @@ class Kernels:
             plain not in plugin.hooks or spanned in plugin.hooks
             for plain, spanned in _SPAN_FORMS.items()
         )
+        self.is_engine = plugin.hooks.keys() >= _discovery.ENGINE_HOOKS
 
     def _resolve(self, hook: str) -> Kernel:
+        if hook in _discovery.ENGINE_HOOKS:
+            return bind(hook, self.plugin, lambda declined: None)
         if self.plugin.name == "numpy":
             return _bundled_kernel(hook, ("numpy",))
         host = _bundled_kernel(hook, ("c", "numpy"))

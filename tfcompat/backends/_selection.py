@@ -14,6 +14,7 @@ from tfcompat.backends._kernels import Kernels
 
 _selected: ContextVar[Kernels | None] = ContextVar("tfcompat_backend", default=None)
 _default: Kernels | None = None
+_default_is_chosen = False
 
 
 @functools.cache
@@ -37,14 +38,28 @@ def host_backend() -> str:
 
 
 def _choose_default() -> Kernels:
-    global _default
-    _default = _named(os.environ.get("TFCOMPAT_BACKEND", "").strip() or host_backend())
+    global _default, _default_is_chosen
+    name = os.environ.get("TFCOMPAT_BACKEND", "").strip()
+    _default, _default_is_chosen = _named(name or host_backend()), bool(name)
     return _default
 
 
 def kernels() -> Kernels:
     """The kernels to call now."""
     return _selected.get() or _default or _choose_default()
+
+
+def is_chosen() -> bool:
+    """Whether the user has selected the backend in use."""
+    return kernels() is _selected.get() or _default_is_chosen
+
+
+def engine(for_model: bool) -> Kernels | None:
+    """The backend to offer regions to: the selected one, or else for a model onnx, if it loads."""
+    if is_chosen():
+        return kernels() if kernels().is_engine else None
+    usable = for_model and not isinstance(_discovery.load_bundled("onnx"), str)
+    return _named("onnx") if usable else None
 
 
 def current() -> str:
@@ -54,8 +69,8 @@ def current() -> str:
 
 def set_default(name: str | None) -> None:
     """Select a backend for the whole process. None goes back to TFCOMPAT_BACKEND, or else "c"."""
-    global _default
-    _default = None if name is None else _named(name)
+    global _default, _default_is_chosen
+    _default, _default_is_chosen = None if name is None else _named(name), name is not None
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""The device backend: tensors live on JAX's default device, and are laid out there."""
+"""The device backend: tensors live on JAX's default device, where models run on them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat.plugin import Array, Backend, ElementType, hookimpl
+from tfcompat.plugin import Array, Backend, ElementType, Node, Region, hookimpl
 
 try:
     import jax
@@ -17,7 +17,7 @@ except ModuleNotFoundError as error:
         '`pip install "jax[cuda12]"` for an NVIDIA GPU.'
     ) from None
 
-from tfcompat_device import _xla
+from tfcompat_device import _regions, _xla
 
 
 @hookimpl
@@ -38,3 +38,13 @@ def tfcompat_linearize(array: Any, minor_to_major: tuple[int, ...]) -> jax.Array
     if isinstance(array, jax.Array) and _xla.holds(array.dtype):
         return _xla.linearize_resident(array, minor_to_major[::-1])
     return _xla.linearize_host(np.asarray(array), minor_to_major[::-1])
+
+
+@hookimpl
+def tfcompat_takes_node(node: Node) -> bool:
+    return _regions.takes(node)
+
+
+@hookimpl
+def tfcompat_compile_region(region: Region) -> _regions.Compiled:
+    return _regions.Compiled(region)

@@ -12,7 +12,7 @@ import numpy as np
 from tfcompat.plugin import Array
 
 # Outside this context JAX narrows 64-bit values. It holds for the calling thread alone.
-_enable_x64: Any = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
+enable_x64: Any = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
 
 # XLA keeps only the low bits of these, where TensorFlow keeps the whole byte.
 _SUB_BYTE = ("int2", "uint2", "int4", "uint4", "float4_e2m1fn")
@@ -25,7 +25,7 @@ def holds(dtype: np.dtype[Any]) -> bool:
 
 def put(array: Array) -> jax.Array:
     """A copy of `array` on the device."""
-    with _enable_x64(True):
+    with enable_x64(True), jax.ensure_compile_time_eval():  # also within a caller's jax.jit
         placed: jax.Array = jax.device_put(array if array.flags.aligned else array.copy())
         # XLA's CPU device takes over well-aligned memory, even with may_alias=False.
         if placed.unsafe_buffer_pointer() == array.ctypes.data:
@@ -55,7 +55,7 @@ _pack = jax.jit(lambda array, axes: _transposed_bytes(_as_words(array), axes), s
 
 def linearize_resident(array: jax.Array, axes: tuple[int, ...]) -> jax.Array:
     """The bytes of `array.transpose(axes)`. The device may still be working on them."""
-    with _enable_x64(True):
+    with enable_x64(True):
         packed: jax.Array = _pack(array, axes)
     return packed
 
@@ -69,5 +69,6 @@ def linearize_host(array: Array, axes: tuple[int, ...]) -> jax.Array:
     words = array.squeeze()[..., None].view(word)
     if axes == tuple(sorted(axes)):
         return put(np.ascontiguousarray(words).reshape(-1).view(np.uint8))
-    packed: jax.Array = _pack_words(np.require(words, requirements=["C", "A"]), axes)
+    with jax.ensure_compile_time_eval():
+        packed: jax.Array = _pack_words(np.require(words, requirements=["C", "A"]), axes)
     return packed.block_until_ready()  # Until then XLA may be reading the caller's memory.

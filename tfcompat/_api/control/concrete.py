@@ -7,15 +7,14 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from tfcompat import _protos
-from tfcompat._graph import executor, tracing
+from tfcompat._graph import executor, lowering, tracing
 from tfcompat._graph.apply import eager_value, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph
+from tfcompat._graph.running import Runner
 from tfcompat._values import arrays, nest
 from tfcompat._values.specs import (
     CompositeTensor,
@@ -25,7 +24,7 @@ from tfcompat._values.specs import (
     components_of,
     spec_of,
 )
-from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
+from tfcompat._values.tensor import DeviceTensor, EagerTensor, Tensor, TensorLike, wrap
 
 
 def literal_key(value: Any) -> Any:
@@ -39,6 +38,10 @@ def literal_key(value: Any) -> Any:
     except TypeError:
         return type(value), id(value)
     return type(value), value
+
+
+def _value(tensor: Tensor) -> Any:
+    return tensor._resident if isinstance(tensor, DeviceTensor) else eager_value(tensor)
 
 
 def _fitted(spec: TypeSpec, value: Any) -> list[Tensor]:
@@ -146,9 +149,9 @@ class ConcreteFunction:
         return self._described(lambda spec: spec.shape)
 
     @functools.cached_property
-    def _plan(self) -> executor.Plan:
+    def _runner(self) -> Runner:
         captured = [eager_value(each()) for each in self._captured]
-        return executor.compile(self._function, cells=self._cells, captured=captured)
+        return Runner(lowering.lower(self._function, captured=captured), self._cells)
 
     def _in_graph(self, parts: list[Tensor]) -> Any:
         getattr(tracing.home_graph(), "_variables", {}).update((id(v), v) for v in self.variables)
@@ -168,19 +171,15 @@ class ConcreteFunction:
         """Call it on the dense tensors of its arguments."""
         if state.graph is not None:
             return self._in_graph(parts)
-        given = [
-            arrays.aligned(x._array) if type(x) is EagerTensor else eager_value(x) for x in parts
-        ]
-        plan = self._plan
-        if plan.cells and self._seedings != state.seedings:
+        given = [arrays.aligned(x._array) if type(x) is EagerTensor else _value(x) for x in parts]
+        if self._seedings != state.seedings:
             self._seedings = state.seedings
-            for cell in plan.cells:
+            for cell in list(self._cells.values()):
                 cell.value = None
-        with np.errstate(all="ignore"):
-            results = plan(*given)
+        results = self._runner(*given)
         if self._is_single:
-            return EagerTensor(results[0], self._types[0])
-        return self._packed(list(map(EagerTensor, results, self._types)))
+            return wrap(results[0], self._types[0])
+        return self._packed(list(map(wrap, results, self._types)))
 
     def _parts(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Tensor]:
         """Raises TypeError unless the arguments fit. Python values may be left out."""
