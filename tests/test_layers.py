@@ -21,7 +21,7 @@ LAYERS = [
     {"_graph", "_files"},
     {"_values"},
     {"_protos"},
-    {"backends", "limits", "_namespace"},
+    {"backends", "limits", "_namespace", "_stubs"},
     {"plugin", "errors", "version"},
 ]
 TANGLED = ("tfcompat._data",)

@@ -31,7 +31,7 @@ def test_compat_v1_offers_every_module_as_the_same_object():
 
 
 @pytest.mark.parametrize(
-    "name", ["GradientTape", "compat.v1.layers", "raw_ops.ApplyAdam", "io.nothing"]
+    "name", ["feature_column", "compat.v1.layers", "raw_ops.ApplyAdam", "io.nothing"]
 )
 def test_a_name_that_is_lacking_says_why(name):
     with pytest.raises(AttributeError, match="outside tfcompat's scope"):
@@ -57,3 +57,21 @@ def test_the_examples_in_a_page(page, tmp_path, monkeypatch):
 def test_the_example_program(run_python):
     done = run_python(str(ROOT / "examples" / "three_operations.py"))
     assert "[0, 3, 1, 4, 2, 5]" in done.stdout, done.stderr
+
+
+def test_a_class_that_is_out_of_scope_can_only_be_mentioned():
+    @tf.keras.utils.register_keras_serializable()
+    class Mine(tf.keras.callbacks.Callback):
+        pass
+
+    assert not isinstance(1, tf.keras.Model | tf.distribute.Strategy | Mine)
+    for cls in Mine, tf.GradientTape:
+        with pytest.raises(NotImplementedError, match="outside tfcompat's scope"):
+            cls()
+
+
+def test_an_input_context():
+    context = tf.distribute.InputContext(2, 1, num_replicas_in_sync=4)
+    assert (context.input_pipeline_id, context.get_per_replica_batch_size(8)) == (1, 2)
+    with pytest.raises(ValueError, match="not divisible"):
+        context.get_per_replica_batch_size(6)

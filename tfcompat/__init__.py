@@ -327,6 +327,7 @@ if TYPE_CHECKING:
     from tfcompat import contrib as contrib
     from tfcompat import data as data
     from tfcompat import debugging as debugging
+    from tfcompat import distribute as distribute
     from tfcompat import dtypes as dtypes
     from tfcompat import errors as errors
     from tfcompat import flags as flags

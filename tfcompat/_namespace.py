@@ -13,8 +13,8 @@ from types import ModuleType
 from typing import Any
 
 OUT_OF_SCOPE = (
-    "If TensorFlow has it, it is outside tfcompat's scope: tfcompat moves tensors, and neither "
-    "trains models nor runs their maths"  # Python may go on with ". Did you mean".
+    "If TensorFlow has it, it is outside tfcompat's scope: tfcompat reads data, logs and runs "
+    "models, and trains none"  # Python may go on with ". Did you mean".
 )
 STAND_INS = os.path.join(os.path.dirname(__file__), "_alias", "stand_ins")
 """The folder that is on `sys.path` while `tensorflow` is to resolve to tfcompat."""
@@ -57,7 +57,10 @@ def install(
             return getattr(importlib.import_module("tfcompat._protos"), attribute)
         if PathFinder.find_spec(f"{name}.{attribute}", vars(module).get("__path__", [])):
             return importlib.import_module(f"{name}.{attribute}")
-        return fallback(attribute) if fallback else None
+        found = fallback(attribute) if fallback else None
+        if found is None and attribute[0].isupper():
+            return importlib.import_module("tfcompat._stubs").find(name, attribute)
+        return found
 
     def submodules() -> list[str]:
         import pkgutil
@@ -88,6 +91,35 @@ def borrow(source: str) -> Callable[[str], Any]:
 def made_by(source: str, function: str) -> Callable[[str], Any]:
     """A `fallback` that asks a function of the module `source`."""
     return lambda attribute: getattr(importlib.import_module(source), function)(attribute)
+
+
+def view(name: str, fallback: Callable[[str], Any] | None = None) -> None:
+    """Make a module that has no file, inside one that is imported already."""
+    module = importlib.util.module_from_spec(ModuleSpec(name, None, is_package=True))
+    parent, _, last = name.rpartition(".")
+    sys.modules[name] = vars(sys.modules[parent])[last] = module
+    install(name, fallback=fallback)
+
+
+def internal(part: str) -> Callable[[str], Any]:
+    """A `fallback` for one of TensorFlow's own modules, whose names `tf.compat.v1.PART` exports.
+
+    There, a name that ends in `_v2` is TensorFlow 2's.
+    """
+
+    def find(attribute: str) -> Any:
+        plain = attribute.removesuffix("_v2")
+        root = importlib.import_module("tfcompat.compat.v1" if plain == attribute else "tfcompat")
+        return getattr(getattr(root, part) if part else root, plain, getattr(root, plain, None))
+
+    return find
+
+
+def views(package: str, parts: dict[str, str]) -> None:
+    """Make `internal` modules. For each part of the API, `parts` lists their names."""
+    for part, names in parts.items():
+        for name in names.split():
+            view(f"{package}.{name}", internal(part))
 
 
 def extend(name: str, base: str, later: str = "") -> None:

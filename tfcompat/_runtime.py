@@ -23,6 +23,38 @@ class LogicalDevice(NamedTuple):
     device_type: str
 
 
+class InputContext:
+    """Which of several input pipelines this one is."""
+
+    def __init__(
+        self,
+        num_input_pipelines: int = 1,
+        input_pipeline_id: int = 0,
+        num_replicas_in_sync: int = 1,
+    ) -> None:
+        self.num_input_pipelines = num_input_pipelines
+        self.input_pipeline_id = input_pipeline_id
+        self.num_replicas_in_sync = num_replicas_in_sync
+
+    def get_per_replica_batch_size(self, global_batch_size: int) -> int:
+        """Return one replica's part of a batch."""
+        if global_batch_size % self.num_replicas_in_sync:
+            raise ValueError(
+                f"The `global_batch_size` {global_batch_size} is not divisible by "
+                f"`num_replicas_in_sync` {self.num_replicas_in_sync}."
+            )
+        return global_batch_size // self.num_replicas_in_sync
+
+    def __str__(self) -> str:
+        place = f"input pipeline id {self.input_pipeline_id}, total: {self.num_input_pipelines}"
+        return f"tf.distribute.InputContext({place})"
+
+
+def has_strategy() -> bool:
+    """Return False, as tfcompat has no distribution strategies."""
+    return False
+
+
 _CPU = PhysicalDevice("/physical_device:CPU:0", "CPU")
 _inter_op_threads = 0
 

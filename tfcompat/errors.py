@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+import functools
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar, cast
+
+_Init = TypeVar("_Init", bound=Callable[..., None])
 
 OK = 0
 CANCELLED = 1
@@ -50,12 +54,22 @@ class OpError(Exception):
         return type(self), (None, None, str(self), *code, self.experimental_payloads)
 
 
+def _also_from_a_message(init: _Init) -> _Init:
+    """PyTorch raises a DataLoader worker's error again as `cls(message)`."""
+
+    @functools.wraps(init)
+    def either(self: Any, *args: Any, **kwargs: Any) -> None:
+        alone = len(args) == 1 and not kwargs
+        init(self, *((None, None, *args) if alone else args), **kwargs)
+
+    return cast(_Init, either)
+
+
 class _CodedError(OpError):
     _code: ClassVar[int]
 
-    def __init__(self, node_def: Any, op: Any = None, message: Any = None, *args: Any) -> None:
-        if message is None:  # How PyTorch raises a worker's error again.
-            node_def, message = None, str(node_def)
+    @_also_from_a_message
+    def __init__(self, node_def: Any, op: Any, message: str, *args: Any) -> None:
         super().__init__(node_def, op, message, self._code, *args)
 
 

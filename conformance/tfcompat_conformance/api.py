@@ -22,6 +22,8 @@ UNKNOWN = "(?)"
 # The first two repeat `tf`; the others are our own, and `ray` loads only with its extra.
 # The `*_pb2` modules, left out too, are compared by their schemas.
 _NOT_WALKED = {"tf.compat.v2", f"{V1}.compat", "tf.plugin", "tf.data.ray"}
+# Its classes exist only to be mentioned.
+_NOT_WALKED |= {"tf.keras"}
 # These are absl's, and change with its version.
 _NOT_WALKED |= {"tf.flags", "tf.app.flags", "tf.python.platform.flags"}
 

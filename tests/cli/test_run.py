@@ -41,20 +41,28 @@ def test_imports_under_the_alias(run_python, write):
         assert tensorflow is tfcompat and v1 is tfcompat.compat.v1 and gfile is tfcompat.io.gfile
         assert tflite_runtime.interpreter.Interpreter is tfcompat.lite.Interpreter
         assert all(map(importlib.util.find_spec, ["tensorflow", "tensorflow.data"]))
-        assert importlib.util.find_spec("tensorflow.keras") is None
+        assert importlib.util.find_spec("tensorflow.tpu") is None
         request = predict_pb2.PredictRequest(inputs={"x": make_tensor_proto(1)})
         for value in request, v1.float32, v1.TensorShape([1]), v1.constant(2):
             assert pickle.loads(pickle.dumps(value)) == value
         for statement, error in {
-            "tensorflow.keras": AttributeError,
-            "import tensorflow.keras.layers": ModuleNotFoundError,
-            "import tensorflow.compat.v1.keras": ModuleNotFoundError,
-            "from tensorflow import keras": ImportError,
-            "from tensorflow.compat.v1 import keras": ImportError,
-            "from tensorflow.keras import layers": ImportError,
+            "tensorflow.tpu": AttributeError,
+            "import tensorflow.tpu.layers": ModuleNotFoundError,
+            "import tensorflow.compat.v1.tpu": ModuleNotFoundError,
+            "from tensorflow import tpu": ImportError,
+            "from tensorflow.compat.v1 import tpu": ImportError,
+            "from tensorflow.tpu import layers": ImportError,
         }.items():
-            with pytest.raises(error, match="keras'. .*outside tfcompat's scope"):
+            with pytest.raises(error, match="tpu'. .*outside tfcompat's scope"):
                 exec(statement)
+        from tensorflow.keras.optimizers.schedules import LearningRateSchedule
+        from tensorflow.compat.v1.keras import layers
+        from tensorflow.python.ops import array_ops, gen_math_ops
+        from tensorflow.python.ops.ragged import ragged_tensor
+
+        assert layers.Layer is tensorflow.keras.Layer is not LearningRateSchedule
+        assert array_ops.where_v2 is tensorflow.where and gen_math_ops.add_v2(1, y=2) == 3
+        assert ragged_tensor.RaggedTensor is tensorflow.RaggedTensor
         print("done")
     """
     assert printed(run_python(*RUN, write("main.py", source))) == ["done"]

@@ -218,3 +218,10 @@ def test_a_failed_pass_ends_at_once(fail):
         assert ended.wait(5)
     finally:
         gc.enable()
+
+
+def test_a_file_caches_ragged_tensors_but_no_datasets():
+    rows = Dataset.range(3).map(tf.range).ragged_batch(3).cache("c")
+    assert [batch.to_list() for batch in rows.repeat(2)] == [[[], [0], [0, 1]]] * 2
+    with pytest.raises(NotImplementedError, match="nested"):
+        Dataset.range(3).window(2).cache("d")

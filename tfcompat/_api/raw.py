@@ -8,6 +8,7 @@ import keyword
 from collections.abc import Callable
 from typing import Any
 
+from tfcompat import _ops
 from tfcompat._graph import registry, signatures
 from tfcompat._graph.apply import apply_all, perform
 from tfcompat._graph.signatures import REQUIRED, Signature
@@ -95,4 +96,20 @@ def function_for(op_type: str) -> Callable[..., Any] | None:
     function.__name__ = function.__qualname__ = op_type
     function.__doc__ = f"Apply TensorFlow's op {op_type}. It takes keywords only."
     function.__signature__ = python_signature  # type: ignore[attr-defined]
+    return function
+
+
+def generated(name: str) -> Callable[..., Any] | None:
+    """An op's function as TensorFlow's `gen_*_ops` modules have it: snake case, and positional."""
+    wanted = name.replace("_", "")
+    op_type = next((each for each in _ops.modules() if each.lower() == wanted), None)
+    if op_type is None or (raw := function_for(op_type)) is None:
+        return None
+    names = inspect.signature(raw).parameters
+
+    def function(*positional: Any, **keywords: Any) -> Any:
+        if len(positional) > len(names):
+            raise TypeError(f"{name} takes at most {len(names)} arguments.")
+        return raw(**dict(zip(names, positional, strict=False)), **keywords)
+
     return function

@@ -2,46 +2,49 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 import click
 
-from tfcompat._alias.check import Finding, check_file, source_files
+from tfcompat._alias.check import Finding, check, installed, source_files
 from tfcompat._cli._output import json_option, print_json, printable
 from tfcompat._cli._words import count
 
 
 @click.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(exists=True))
+@click.argument("targets", nargs=-1, required=True, metavar="(PATH | PACKAGE)...")
 @json_option
-def command(paths: tuple[str, ...], as_json: bool) -> None:
+def command(targets: tuple[str, ...], as_json: bool) -> None:
     """List the TensorFlow names that programs use and tfcompat lacks.
 
-    Reads Python files and notebooks, or folders of them, without running them. Exits with 1 if a
-    name is missing or a file cannot be checked.
+    Reads Python files, notebooks, folders of them or installed packages, and what they import,
+    without running them. Exits with 1 if a name is missing or a file cannot be read.
     """
-    files = list(dict.fromkeys(source_files(paths)))
+    found = (source_files([each]) if os.path.exists(each) else installed(each) for each in targets)
+    files = list(dict.fromkeys(path for paths in found for path in paths))
     if not files:
-        raise ValueError(f"There is no .py or .ipynb file in {', '.join(paths)}.")
-    findings = [finding for path in files for finding in check_file(path)]
+        raise ValueError(f"There is no .py or .ipynb file in {', '.join(targets)}.")
+    findings, checked = check(files)
     if as_json:
-        missing = [_fields(each, "error") for each in findings if each.name]
-        errors = [_fields(each, "name") for each in findings if not each.name]
-        print_json({"files": len(files), "missing": missing, "errors": errors})
+        kinds = {"missing": "name", "errors": "error", "notes": "note"}
+        lists = {key: _of_kind(findings, field) for key, field in kinds.items()}
+        print_json({"files": checked, **lists})
     else:
-        _print_text(findings, len(files))
-    sys.exit(1 if findings else 0)
+        _print_text(findings, checked)
+    sys.exit(int(not all(finding.note for finding in findings)))
 
 
-def _fields(finding: Finding, without: str) -> dict[str, object]:
-    return {key: value for key, value in finding._asdict().items() if key != without}
+def _of_kind(findings: list[Finding], field: str) -> list[dict[str, object]]:
+    keys = "path", "cell", "line", field
+    return [{key: getattr(f, key) for key in keys} for f in findings if getattr(f, field)]
 
 
 def _print_text(findings: list[Finding], files: int) -> None:
-    for path, cell, line, name, error in findings:
+    for path, cell, line, name, error, note in findings:
         place = ":".join(str(part) for part in (path, cell and f"cell {cell}", line) if part)
-        click.echo(printable(f"{place}: {name or f'not checked: {error}'}"))
+        click.echo(printable(f"{place}: {name or f'not checked: {error or note}'}"))
     names = {finding.name for finding in findings if finding.name}
-    broken = {finding.path for finding in findings if not finding.name}
+    unsure = {finding.path for finding in findings if not finding.name}
     summary = f"{count(len(names), 'name')} missing in {count(files, 'file')}"
-    click.echo(summary + (f"; {len(broken)} not fully checked." if broken else "."))
+    click.echo(summary + (f"; {len(unsure)} not fully checked." if unsure else "."))

@@ -86,10 +86,8 @@ class FileCache(Step):
     is_repeatable = False
 
     def check(self) -> None:
-        if not all(isinstance(leaf, TensorSpec) for leaf in nest.flatten(self.spec)):
-            raise NotImplementedError(
-                "tfcompat caches only dense tensors in a file. Call cache() with no file."
-            )
+        if any(isinstance(leaf, structure.DatasetSpec) for leaf in nest.flatten(self.spec)):
+            raise NotImplementedError("A file cannot cache nested datasets. Call cache() alone.")
         # A DataLoader's workers must all get one answer, although one of them may write the cache.
         known = isinstance(self.prefix, np.ndarray)
         self._was_written = known and gfile.exists(f"{system.as_path(self.prefix.item())}.index")

@@ -27,4 +27,4 @@ __all__ = [
     "reset_default_graph",
 ]
 
-_namespace.install(__name__)
+_namespace.install(__name__, fallback=_namespace.internal(""))
