@@ -24,8 +24,6 @@ LAYERS = [
     {"backends", "limits", "_namespace", "_stubs"},
     {"plugin", "errors", "version"},
 ]
-TANGLED = ("tfcompat._data",)
-"""The folders that still hold import circles."""
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 
 
@@ -103,7 +101,7 @@ def private_sources():
 
 def test_no_modules_import_each_other_in_a_circle():
     sources = private_sources()
-    assert not circle({k: v for k, v in sources.items() if not k.startswith(TANGLED)})
+    assert not circle(sources)
 
 
 def test_a_circle_is_found():

@@ -500,3 +500,32 @@ def test_a_dataset_may_be_given_a_subclass():
     dataset.__class__ = type("Mixed", (Chatty, type(dataset)), {})
     assert isinstance(dataset, Chatty) and list(dataset.map(abs, note="")) == [0, 1, 2]
     assert list(dataset.flat_map(tf.data.Dataset.range)) == [0, 0, 1]
+
+
+def test_group_by_reducer_and_a_table_of_its_results():
+    experimental = tf.data.experimental
+    sums = experimental.Reducer(
+        lambda key: (key, key * 0), lambda state, x: (state[0], state[1] + x), lambda *pair: pair
+    )
+    pairs = Range(7, 0, -1).apply(experimental.group_by_reducer(lambda x: x % 2, sums))
+    assert list(pairs.as_numpy_iterator()) == [(0, 12), (1, 16)]
+    table = tf.lookup.StaticHashTable(experimental.DatasetInitializer(pairs), -1)
+    assert table.lookup(tf.constant([1, 2], tf.int64)).numpy().tolist() == [16, -1]
+
+
+def test_a_subclass_may_pass_on_a_variant_tensor():
+    from tfcompat.python.data.ops import dataset_ops
+
+    from tfcompat.python.ops import gen_experimental_dataset_ops as generated
+
+    class Pairs(dataset_ops.UnaryDataset):
+        element_spec = property(lambda self: {"x": tf.TensorSpec([], tf.int64)._batch(None)})
+
+        def __init__(self, dataset):
+            given = dataset._variant_tensor, 2, 1, 1
+            super().__init__(
+                dataset, generated.sliding_window_dataset(*given, **self._flat_structure)
+            )
+
+    for pairs in Pairs(Range(3)), Range(3, 4).flat_map(lambda n: Pairs(Range(n))):
+        assert [each["x"].numpy().tolist() for each in pairs] == [[0, 1], [1, 2]]

@@ -77,3 +77,21 @@ def test_snappy_records_are_read_and_every_cut_is_noticed(tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(tf.errors.DataLossError):
             list(records)
+
+
+def test_a_snapshot_is_read_until_its_pipeline_changes(tmp_path):
+    (text := tmp_path / "text").write_text("a\nb")
+
+    def build(number):
+        entries = tf.lookup.KeyValueTensorInitializer(["a"], [number])
+        table = tf.lookup.StaticHashTable(entries, 0)
+        return tf.data.TextLineDataset(text).map(table.lookup).snapshot(tmp_path / "kept")
+
+    assert values(build(1).take(1)) == [1] and not list(tmp_path.glob("kept/*/*"))
+    assert values(build(1)) == [1, 0]
+    text.write_text("b\na\na")
+    assert (values(build(1)), values(build(2))) == ([1, 0], [0, 2, 2])
+    assert build(1).fingerprint() == build(1).fingerprint() != build(2).fingerprint()
+    next(iterator := build(2).as_numpy_iterator())
+    (resumed := build(2).as_numpy_iterator()).restore(iterator.save())
+    assert list(resumed) == [2, 2]

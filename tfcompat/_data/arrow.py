@@ -15,7 +15,7 @@ from tfcompat._api.parsing import codec
 from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._data import blocks
 from tfcompat._data.dataset import Dataset
-from tfcompat._data.nodes import Run
+from tfcompat._data.runs import Run
 from tfcompat._graph import batches
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._records import parsing

@@ -13,7 +13,8 @@ from tfcompat._api.ragged.tensor import RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import UNKNOWN, Node, Run, Share, Step, array_of, positive
+from tfcompat._data.nodes import UNKNOWN, Node, Share, Step, array_of, positive
+from tfcompat._data.runs import Run
 from tfcompat._data.transforms import Map
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid

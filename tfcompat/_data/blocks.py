@@ -110,6 +110,10 @@ def uncut_batch(pieces: Sequence[Block]) -> Block | None:
     return UncutBlock(strings, is_batch=True)
 
 
+class Failed(Exception):
+    """Carries an element's error out of a writer, which then keeps nothing."""
+
+
 def detached(error: OpError) -> OpError:
     """An error that is fit to be an item of a stream: it keeps no frame alive.
 

@@ -11,17 +11,8 @@ import numpy as np
 
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Cursor, Row, Stream
-from tfcompat._data.nodes import (
-    INFINITE,
-    UNKNOWN,
-    Node,
-    OneToOne,
-    Run,
-    Separable,
-    Share,
-    Step,
-    positive,
-)
+from tfcompat._data.nodes import INFINITE, UNKNOWN, Node, OneToOne, Separable, Share, Step, positive
+from tfcompat._data.runs import Run
 from tfcompat._data.tracing import Function
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid

@@ -39,6 +39,7 @@ from tfcompat._data.nodes import (
     UNKNOWN,
     Held,
     Node,
+    Restructured,
     array_of,
     integer,
 )
@@ -57,13 +58,6 @@ def _optional(value: Any, name: str, default: int | None = None) -> Any:
     return default if value is None else integer(value, name)
 
 
-def _unsupported(name: str, instead: str) -> Any:
-    def method(*args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError(f"tfcompat does not support Dataset.{name}. {instead}")
-
-    return method
-
-
 class Dataset(CompositeTensor):
     """A sequence of elements, each a nest of tensors, that is computed as it is read.
 
@@ -73,8 +67,10 @@ class Dataset(CompositeTensor):
     [[0, 1], [2, 3], [4]]
     """
 
-    def __init__(self, node: Node, *inputs: Dataset) -> None:
-        self._node = node
+    def __init__(self, node: Node | Tensor, *inputs: Dataset) -> None:
+        if isinstance(node, Tensor):  # A subclass has passed a dataset's variant tensor.
+            node = Dataset._from_handle(self.element_spec, node)._node
+        self._node: Node = node
         given = [dataset._options for dataset in inputs if dataset._options is not None]
         self._options: Options | None = functools.reduce(Options.merge, given) if given else None
 
@@ -481,8 +477,29 @@ class Dataset(CompositeTensor):
         while wait and stored.metadata(path) is None:
             time.sleep(1)
         shards, count = stored.load(path, element_spec, stored.compression_of(compression))
-        elements = _checked((reader_func or _in_turn)(Dataset(shards)))
+        elements = Dataset(_of_shards(reader_func, shards))
         return elements._step(selecting.Counted, count, reader_func is None)
+
+    def snapshot(
+        self,
+        path: Any,
+        compression: str | None = "AUTO",
+        reader_func: Any = None,
+        shard_func: Any = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Like `cache(filename)`, but a pipeline that has changed gets a folder of its own."""
+        from tfcompat._data import snapshots, stored
+
+        where, kind = array_of(recipes.file_names(path)), stored.compression_of(compression)
+        pairs, read = self._with_shards(shard_func), functools.partial(_of_shards, reader_func)
+        return Dataset(snapshots.Snapshot(self.element_spec, pairs, where, kind, read), self)
+
+    def fingerprint(self) -> Any:
+        """Return a hash of the pipeline as a uint64. It is not the number that TensorFlow gives."""
+        from tfcompat._data import snapshots
+
+        return element_ops.from_node(TensorSpec((), dtypes.uint64), snapshots.as_row, self._node)
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
         """Keep the elements in memory, or in files, from the first pass that reaches the end."""
@@ -584,9 +601,6 @@ class Dataset(CompositeTensor):
     output_shapes = property(graph_iterators.get_output_shapes)
     output_classes = property(graph_iterators.get_output_classes)
 
-    snapshot = _unsupported("snapshot", "Use cache(), or write TFRecords.")
-    fingerprint = _unsupported("fingerprint", "It is a hash of TensorFlow's own graph.")
-
     # As an element of another dataset
 
     @property
@@ -601,7 +615,20 @@ class Dataset(CompositeTensor):
 
     @staticmethod
     def _from_handle(spec: Any, handle: Tensor) -> Dataset:
-        return Dataset(handle.numpy() if isinstance(handle, EagerTensor) else Held(spec, handle))
+        if not isinstance(handle, EagerTensor):
+            return Dataset(Held(spec, handle))
+        node = handle.numpy()
+        same = node.spec is spec or structure.merged(spec, node.spec) is not None
+        return Dataset(node if same else Restructured(spec, node))
+
+    # For subclasses that were written against TensorFlow's own
+
+    _variant_tensor = property(lambda self: self._components[0])
+
+    @property
+    def _flat_structure(self) -> dict[str, Any]:
+        parts = structure.part_specs(self.element_spec)
+        return {"output_types": [p.dtype for p in parts], "output_shapes": [p.shape for p in parts]}
 
 
 def _checked(value: Any) -> Dataset:
@@ -611,6 +638,11 @@ def _checked(value: Any) -> Dataset:
     return value
 
 
-def _in_turn(shards: Dataset) -> Dataset:
-    """As in TensorFlow, the order depends on the number of cores, if there are more shards."""
-    return shards.interleave(lambda shard: shard, os.cpu_count() or 1, 1, AUTOTUNE)
+def _of_shards(reader_func: Any, shards: Node) -> Node:
+    """As in TensorFlow, the default order depends on the cores, if there are more shards."""
+    if reader_func is not None:
+        return _checked(reader_func(Dataset(shards)))._node
+    return recipes.interleave(shards, os.cpu_count() or 1, 1, AUTOTUNE)
+
+
+structure.DatasetSpec.value_type = Dataset

@@ -28,7 +28,7 @@ def bound(node: Node, captured: Sequence[Array]) -> Node:
     return node.bind(dict(zip(map(id, node.captures), captured, strict=True)))
 
 
-def _with_node(node: Node, function: Callable[[Node], Row], *captured: Array) -> Row:
+def with_node(node: Node, function: Callable[[Node], Row], *captured: Array) -> Row:
     return function(bound(node, captured))
 
 
@@ -52,7 +52,7 @@ def element_op(
 def from_node(spec: Any, function: Callable[[Node], Row], node: Node, stateful: bool = True) -> Any:
     """What a function makes of a whole dataset: now, or when the graph runs."""
     return element_op(
-        spec, functools.partial(_with_node, node, function), node.captures, None, stateful
+        spec, functools.partial(with_node, node, function), node.captures, None, stateful
     )
 
 

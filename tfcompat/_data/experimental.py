@@ -5,17 +5,20 @@ from __future__ import annotations
 import functools
 import inspect
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tfcompat import errors
 from tfcompat._api.array import creation
-from tfcompat._data import blocks, element_ops, recipes, runs, selecting, structure
+from tfcompat._api.state import tables
+from tfcompat._data import blocks, element_ops, folding, recipes, runs, selecting, structure
 from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import AUTOTUNE, Node, integer
 from tfcompat._data.readers import TFRecordDataset
 from tfcompat._graph.tracing import call_python
 from tfcompat._values import nest
+from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -79,6 +82,55 @@ def load(
 ) -> Dataset:
     """Return `Dataset.load(...)`."""
     return Dataset.load(path, element_spec, compression, reader_func)
+
+
+def snapshot(
+    path: Any, compression: str | None = "AUTO", reader_func: Any = None, shard_func: Any = None
+) -> Transformation:
+    """`Dataset.snapshot`, as a function for `Dataset.apply`."""
+    return lambda dataset: dataset.snapshot(path, compression, reader_func, shard_func)
+
+
+def to_variant(dataset: Dataset) -> Any:
+    """Return a variant tensor that holds the dataset."""
+    return dataset._variant_tensor
+
+
+def from_variant(variant: Any, structure: Any) -> Dataset:
+    """The dataset in a variant tensor, whose elements have the spec `structure`."""
+    return Dataset._from_handle(structure, variant)
+
+
+class Reducer:
+    """For `group_by_reducer`: a key's first state, the next state, and the last one's result."""
+
+    def __init__(self, init_func: Any, reduce_func: Any, finalize_func: Any) -> None:
+        self.init_func, self.reduce_func, self.finalize_func = init_func, reduce_func, finalize_func
+
+
+def group_by_reducer(key_func: Any, reducer: Reducer) -> Transformation:
+    """One element for each int64 key, made of all the elements that have it."""
+
+    def reduce(dataset: Dataset) -> Dataset:
+        keyed = recipes.keyed(dataset._node, key_func)
+        states = folding.reduce_by_key(keyed, reducer.init_func, reducer.reduce_func)
+        return Dataset(states, dataset).map(reducer.finalize_func)
+
+    return reduce
+
+
+class DatasetInitializer(tables.KeyValueTensorInitializer):
+    """The entries of a table, from a dataset of pairs of scalars. It is read at once."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        spec = dataset.element_spec
+        pair = isinstance(spec, tuple) and len(spec) == 2
+        if not pair or not all(isinstance(s, TensorSpec) and not s.shape.rank for s in spec):
+            raise ValueError(f"A table's dataset must have pairs of scalars, not {spec}.")
+        self.dataset = dataset
+        whole = list(blocks.checked(runs.read(dataset.batch(sys.maxsize)._node)))
+        keys, values = next(whole[0].rows()) if whole else ([], [])
+        super().__init__(keys, values, spec[0].dtype, spec[1].dtype)
 
 
 def at(dataset: Dataset, index: Any) -> Any:

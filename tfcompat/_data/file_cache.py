@@ -14,7 +14,8 @@ import numpy as np
 from tfcompat import errors
 from tfcompat._data import blocks, structure, threads
 from tfcompat._data.blocks import Stream
-from tfcompat._data.nodes import Node, Run, Step
+from tfcompat._data.nodes import Node, Step
+from tfcompat._data.runs import Run
 from tfcompat._files import gfile, system
 from tfcompat._graph.apply import invalid
 from tfcompat._models import bundle, bundle_writer
@@ -28,10 +29,6 @@ _writers: dict[tuple[int, str], Callable[[], bool]] = {}
 
 def _key(element: int, part: int, parts: int) -> str:
     return f"{element:7}_{part:{len(str(parts - 1))}}"
-
-
-class _Failed(Exception):
-    """Carries an element's error out of the writer."""
 
 
 def _lock(path: str) -> IO[bytes] | None:
@@ -118,7 +115,7 @@ class FileCache(Step):
                 at.stored = True
                 yield from self._read(prefix, specs, at)
                 return
-        except _Failed as failed:
+        except blocks.Failed as failed:
             (failure,) = failed.args
         except OpError as error:
             run.end()
@@ -151,7 +148,7 @@ class FileCache(Step):
         with bundle_writer.writing(prefix) as add:
             for item in run.read(self.source):
                 if isinstance(item, OpError):
-                    raise _Failed(item)
+                    raise blocks.Failed(item)
                 for element, row in enumerate(item.rows(), done):
                     for part, array in enumerate(row):
                         key = _key(element, part, len(specs))

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from tfcompat import errors
 from tfcompat._data import blocks
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import Node, Run
+from tfcompat._data.nodes import Node
+from tfcompat._data.runs import Run
 from tfcompat._files import system
 from tfcompat._graph.apply import invalid
 from tfcompat._records import compression, reader

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfcompat._data.blocks import Stream
-from tfcompat._data.runs import Run as Run
+from tfcompat._data.runs import Run
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import static_value
@@ -130,8 +130,9 @@ class Node(Deferred):
     spec: Any
 
     def __post_init__(self) -> None:
-        values = self.arguments().values()
-        flat = [each for value in values for each in (value if type(value) is list else [value])]
+        flat = self.flat_arguments()
+        self.origin: Node | None = None
+        """The template that it was bound from."""
         self.parts = [each for each in flat if isinstance(each, Deferred)]
         """Its inputs, functions and seeds."""
         self.inputs = [each for each in self.parts if isinstance(each, Node)]
@@ -145,6 +146,10 @@ class Node(Deferred):
     def arguments(self) -> dict[str, Any]:
         cls: Any = type(self)
         return {name: getattr(self, name) for name in _argument_names(cls)}
+
+    def flat_arguments(self) -> list[Any]:
+        values = self.arguments().values()
+        return [each for value in values for each in (value if type(value) is list else [value])]
 
     @property
     def captures(self) -> list[SymbolicTensor]:
@@ -165,8 +170,13 @@ class Node(Deferred):
         return [node for node in self.upstream() if node.is_template]
 
     def bind_alone(self, values: dict[int, Array], inputs: dict[Node, Node]) -> Node:
-        bound = {name: _bind(value, values, inputs) for name, value in self.arguments().items()}
-        return type(self)(self.spec, **bound)
+        given = self.arguments().items()
+        return self.bound_to({name: _bind(value, values, inputs) for name, value in given})
+
+    def bound_to(self, arguments: dict[str, Any]) -> Node:
+        node = type(self)(self.spec, **arguments)
+        node.origin = self
+        return node
 
     def upstream(self) -> list[Node]:
         """All the nodes that this reads from, and itself, each after its inputs."""
@@ -200,6 +210,10 @@ class Node(Deferred):
     def drains(self) -> bool:
         """Whether the stream has nothing to remember, once it has given all that it has read."""
         return False
+
+    def why_not_resumable(self, run: Run) -> str | None:
+        """What a new stream on a copy of this run would lack."""
+        return None
 
     def size(self) -> int:
         """The number of elements, INFINITE or UNKNOWN. It is kept as `cardinality`."""
@@ -262,3 +276,11 @@ class Held(Node):
     def bind_alone(self, values: dict[int, Array], inputs: dict[Node, Node]) -> Node:
         node: Node = values[id(self.handle)].item()
         return node
+
+
+@dataclass(eq=False)
+class Restructured(OneToOne):
+    """The same tensors, in another nest."""
+
+    def stream(self, run: Run) -> Stream:
+        yield from run.read(self.source)

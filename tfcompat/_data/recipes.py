@@ -113,15 +113,24 @@ def _as_int64(function: Any, element: Any) -> Any:
     return convert_to_tensor(tracing.spread(function, element), dtypes.int64)
 
 
+def _to_int64(function: Any, spec: Any, name: str) -> tracing.Function:
+    traced = tracing.trace(function, spec, _as_int64)
+    if not structure.is_scalar(traced.spec, "int64"):
+        raise ValueError(f"`{name}` must return a scalar int64, not {traced.spec}.")
+    return traced
+
+
+def keyed(source: Node, key_func: Any) -> Node:
+    key = _to_int64(key_func, source.spec, "key_func")
+    return combining.Keyed((_INT64, source.spec), source, key)
+
+
 def groups(source: Node, key_func: Any, size: Any, size_func: Any) -> Node:
     if (size is None) == (size_func is None):
         raise ValueError("Give either `window_size` or `window_size_func`.")
-    key = tracing.trace(key_func, source.spec, _as_int64)
-    length = tracing.trace(size_func or (lambda key: size), _INT64, _as_int64)
-    if not (structure.is_scalar(key.spec, "int64") and structure.is_scalar(length.spec, "int64")):
-        raise ValueError("`key_func` and `window_size_func` must each return a scalar int64.")
-    keyed = combining.Keyed((_INT64, source.spec), source, key)
-    return combining.Group((_INT64, structure.DatasetSpec(source.spec)), keyed, length)
+    pairs = keyed(source, key_func)
+    length = _to_int64(size_func or (lambda key: size), _INT64, "window_size_func")
+    return combining.Group((_INT64, structure.DatasetSpec(source.spec)), pairs, length)
 
 
 class Buckets:

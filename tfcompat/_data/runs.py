@@ -24,6 +24,9 @@ class Readable(Protocol):
 
     draws: bool
 
+    @property
+    def drains(self) -> bool: ...
+
     def start(self, run: Run) -> Sequence[Readable]: ...
 
     def stream(self, run: Run) -> Stream: ...
@@ -74,16 +77,18 @@ class Run:
 class Reader(Cursor):
     """A pass over a node: a stream, and a cursor on it."""
 
-    def __init__(self, node: Readable, run: Run) -> None:
+    def __init__(self, node: Readable, run: Run, ahead: Iterable[Block | OpError] = ()) -> None:
         self.node, self.run = node, run
-        super().__init__(self._chained(()))
+        self._made = self._started()
+        super().__init__(self._after(ahead))
 
-    def _chained(self, ahead: Iterable[Block | OpError]) -> Stream:
-        self.ahead = iter(ahead)
-        self.made = iter(()) if self.run.ended else self.node.stream(self.run)
-        if not self.run.depth % _STEPS_A_STACK:
-            self.made = threads.elsewhere(self.made)
-        return itertools.chain(self.ahead, self.made, iter(self.run.end, None))
+    def _started(self) -> Stream:
+        made = iter(()) if self.run.ended else self.node.stream(self.run)
+        return made if self.run.depth % _STEPS_A_STACK else threads.elsewhere(made)
+
+    def _after(self, ahead: Iterable[Block | OpError]) -> Stream:
+        self._ahead = iter(ahead)
+        return itertools.chain(self._ahead, self._made, iter(self.run.end, None))
 
     def start(self) -> Reader:
         """Draw the seeds of the steps that TensorFlow starts along with this one, in its order."""
@@ -94,6 +99,24 @@ class Reader(Cursor):
                 inputs = reader.node.start(reader.run)
                 pending += [reader.run.open(node, slot) for slot, node in enumerate(inputs)][::-1]
         return self
+
+    def settle(self, returned: Sequence[Block] = ()) -> list[Block | OpError]:
+        """Gather all that is made and not yet taken, so that the run holds the rest of the place.
+
+        A stream that reads ahead is told that its input has ended, and is then started again.
+        """
+        rest = [self._next.cut(self._start)] if isinstance(self._next, Block) else [self._next]
+        ahead = [*returned, *filter(None, rest), *self._ahead]
+        self._next, self._start = None, 0
+        if self.node.drains and (source := self.run.readers.get(0)):
+            vars(source)["take"] = lambda most: None
+            try:
+                ahead += self._made
+            finally:
+                del vars(source)["take"]
+            self._made = self._started()
+        self._stream = self._after(ahead)
+        return ahead
 
     def __iter__(self) -> Reader:
         return self

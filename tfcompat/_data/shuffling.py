@@ -60,6 +60,8 @@ class Seed(Deferred):
     """Whether it starts anew at each run of a graph."""
     passes: dict[int, int] = field(default_factory=dict)
     """How many have drawn from it, by their salt."""
+    stated: int | None = None
+    """The seed that the user gave this step."""
     draws = True
 
     @staticmethod
@@ -72,7 +74,7 @@ class Seed(Deferred):
             worker = None if renewed else workers.info()
             # Each worker builds its own pipeline, and they must agree on the order that it fixes.
             pair = [workers.mixed(worker.seed - worker.id), next(_made)] if worker else _entropy()
-        return Seed(pair, given, renewed, state.graph is not None)
+        return Seed(pair, given, renewed, state.graph is not None, stated=seed)
 
     @property
     def captures(self) -> list[SymbolicTensor]:
@@ -89,7 +91,7 @@ class Seed(Deferred):
     def bind(self, values: dict[int, Array]) -> Seed:
         if not self.in_graph:
             return self
-        first, second = self.pair if self.given else _entropy()
+        first, second = self.pair if self.given else self._next(0)
         if isinstance(second, Deferred):
             second = second.bind(values) % _MOST
         return Seed([first, second if first or second else _MOST], self.given, self.renewed)
@@ -103,7 +105,10 @@ class Seed(Deferred):
             return [first, second ^ (salt.worker << 32 if salt else 0)]
         if salt and not self.given:
             return [salt.of_unseeded(), 0]
-        added = salt.of_seeded() if salt else 0
+        return self._next(salt.of_seeded() if salt else 0)
+
+    def _next(self, added: int) -> list[int]:
+        first, second = self.pair
         before = self.passes.get(added, 0)
         self.passes[added] = before + 1
         drawn: list[int] = _words([first, second ^ added], 2 * before, 2).tolist()

@@ -13,7 +13,8 @@ import numpy as np
 from tfcompat._api.control.python_calls import as_op_error
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import INFINITE, Node, Run
+from tfcompat._data.nodes import INFINITE, Node
+from tfcompat._data.runs import Run
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.tracing import eagerly
@@ -79,6 +80,9 @@ class Generated(Node):
     given: list[Any]
     title = "FlatMap"
     is_repeatable = False
+
+    def why_not_resumable(self, run: Run) -> str | None:
+        return None if run.saved is None else "it is inside a Python generator"
 
     def stream(self, run: Run) -> Stream:
         elements, around = None, surroundings.get()

@@ -9,17 +9,11 @@ from tfcompat._data.selecting import Shard, Take
 
 def _agreement(last: Node) -> dict[Node, bool]:
     """For each node up to `last`, whether every worker is sure to get the same elements from it."""
+    contents = inspecting.Contents(last)
     agreed: dict[Node, bool] = {}
-    needs: dict[Node, list[Node] | None] = {}
-    pending = [last]
-    while pending:
-        if (node := pending[-1]) not in needs:
-            pure, inner = inspecting.contents(node)
-            needs[node] = [*node.inputs, *inner] if pure and node.is_repeatable else None
-            pending += [*node.inputs, *inner]
-            continue
-        needed = needs[pending.pop()]
-        agreed[node] = node.is_stored or (needed is not None and all(map(agreed.get, needed)))
+    for node in contents.index:
+        sure = node.is_repeatable and contents.only_computes(node)
+        agreed[node] = node.is_stored or (sure and all(map(agreed.get, contents.needs[node])))
     return agreed
 
 

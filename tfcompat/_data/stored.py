@@ -36,8 +36,7 @@ from tfcompat.backends._selection import kernels
 _SPEC = "dataset_spec.pb"
 _METADATA = "snapshot.metadata"
 
-structured.SPECS[structure.NoneTensorSpec] = 12, "tf.NoneTensorSpec"
-structured.SPECS[structure.DatasetSpec] = 5, "DatasetSpec"
+structured.SPECS.update(structure.STORED_SPECS)
 
 
 def compression_of(given: Any) -> str:

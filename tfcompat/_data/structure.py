@@ -52,6 +52,9 @@ class NoneTensorSpec(TypeSpec):
 class DatasetSpec(TypeSpec):
     """The spec of a dataset that is itself an element, as those of `Dataset.window` are."""
 
+    value_type: Any = None
+    """`Dataset`, which is built on this module, enters itself."""
+
     def __init__(self, element_spec: Any, dataset_shape: Any = ()) -> None:
         super().__init__(dataset_shape, dtypes.variant)
         self.element_spec = element_spec
@@ -81,9 +84,14 @@ class DatasetSpec(TypeSpec):
         return [TensorSpec(self._shape, dtypes.variant)]
 
     def _from_components(self, components: Sequence[Tensor]) -> Any:
-        from tfcompat._data.dataset import Dataset  # It is built on this module.
+        return self.value_type._from_handle(self.element_spec, components[0])
 
-        return Dataset._from_handle(self.element_spec, components[0])
+
+STORED_SPECS: dict[type[TypeSpec], tuple[int, str]] = {
+    NoneTensorSpec: (12, "tf.NoneTensorSpec"),
+    DatasetSpec: (5, "DatasetSpec"),
+}
+"""Their numbers and names in TensorFlow's files."""
 
 
 def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:

@@ -12,7 +12,8 @@ from typing import Any
 from tfcompat._api.control import autograph
 from tfcompat._data import blocks, structure, threads
 from tfcompat._data.blocks import Block, Cursor, Row, Stream, UncutBlock
-from tfcompat._data.nodes import AUTOTUNE, Deferred, Run, cores
+from tfcompat._data.nodes import AUTOTUNE, Deferred, cores
+from tfcompat._data.runs import Run
 from tfcompat._graph import executor, function, lowering, tracing
 from tfcompat._graph.batches import Same
 from tfcompat._graph.executor import Plan

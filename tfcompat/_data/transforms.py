@@ -11,14 +11,8 @@ import numpy as np
 
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Stream
-from tfcompat._data.nodes import (
-    AUTOTUNE,
-    Node,
-    OneToOne,
-    Run,
-    Separable,
-    Step,
-)
+from tfcompat._data.nodes import AUTOTUNE, Node, OneToOne, Separable, Step
+from tfcompat._data.runs import Run
 from tfcompat._data.tracing import Function
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
@@ -35,6 +29,7 @@ def check_parallelism(calls: Any) -> None:
 class Map(OneToOne):
     function: Function
     parallel: int | None = None
+    drains = True
 
     @property
     def title(self) -> str:
@@ -71,6 +66,7 @@ def _mask(results: Block) -> Array:
 @dataclass(eq=False)
 class Filter(Separable):
     predicate: Function
+    drains = True
 
     def stream(self, run: Run) -> Stream:
         for outcome in self.predicate.outcomes(run.read(self.source), run):
@@ -85,6 +81,7 @@ class Filter(Separable):
 @dataclass(eq=False)
 class TakeWhile(Step):
     predicate: Function
+    drains = True
 
     def stream(self, run: Run) -> Stream:
         for outcome in self.predicate.outcomes(run.read(self.source), run):
@@ -93,6 +90,7 @@ class TakeWhile(Step):
             elif (mask := _mask(outcome[1])).all():
                 yield outcome[0]
             else:
+                run.end()
                 if count := int(mask.argmin()):
                     yield outcome[0].cut(0, count)
                 return
@@ -107,17 +105,17 @@ class Scan(Step):
     state_spec: Any
 
     def stream(self, run: Run) -> Stream:
-        call, state = self.function.caller(run), self.initial
-        for row in blocks.rows_of(run.read(self.source)):
-            try:
-                if isinstance(row, OpError):
-                    raise row
-                results = call(*state, *row)
-            except OpError as error:
-                yield blocks.detached(error)
-            else:
-                state = list(results[: len(state)])
-                yield blocks.of_row(results[len(state) :])
+        call, at = self.function.caller(run), run.state(state=self.initial)
+        source, count = run.read(self.source), len(self.initial)
+        while item := source.take(1):
+            if isinstance(item, Block):
+                try:
+                    results = call(*at.state, *next(item.rows()))
+                except OpError as error:
+                    item = blocks.detached(error)
+                else:
+                    at.state, item = list(results[:count]), blocks.of_row(results[count:])
+            yield item
 
     def size(self) -> int:
         return self.source.cardinality

@@ -12,7 +12,8 @@ from tfcompat._api.ragged.tensor import RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._data import blocks, structure
 from tfcompat._data.blocks import Block, Row, Stream
-from tfcompat._data.nodes import UNKNOWN, Node, Run, Separable, Share
+from tfcompat._data.nodes import UNKNOWN, Node, Separable, Share
+from tfcompat._data.runs import Run
 from tfcompat._data.sources import Single
 from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid

@@ -89,7 +89,7 @@ def attrs(op_seed: Any) -> dict[str, Any]:
     return {"seed": seed, "seed2": seed2}
 
 
-def _start(seed: int, seed2: int) -> Place:
+def start(seed: int, seed2: int) -> Place:
     owner = None if seed or seed2 else _token
     if not (seed or seed2):
         seed, seed2 = divmod(int.from_bytes(os.urandom(16), "little"), 2**64)
@@ -117,7 +117,7 @@ class Source:
         with _lock:
             place = _eager_places.get(kind) if self._eager else self._cell.value
             if place is None or place[2] in _parents:
-                place = _start(*self._salted())
+                place = start(*self._salted())
             key, counter, owner = place
             after = key, counter + blocks * self._rows, owner
             if not self._eager:
