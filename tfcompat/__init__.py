@@ -108,7 +108,12 @@ from tfcompat._api.state.initializers import (
 from tfcompat._api.state.variables import Variable
 from tfcompat._api.strings.printing import print
 from tfcompat._api.strings.strings import as_string, fingerprint
-from tfcompat._graph.constants import constant, convert_to_tensor, type_spec_from_value
+from tfcompat._graph.constants import (
+    constant,
+    convert_to_tensor,
+    register_tensor_conversion_function,
+    type_spec_from_value,
+)
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.importer import import_graph_def
@@ -268,6 +273,7 @@ __all__ = [
     "reduce_min",
     "reduce_prod",
     "reduce_sum",
+    "register_tensor_conversion_function",
     "repeat",
     "reshape",
     "resource",

@@ -58,10 +58,12 @@ from tfcompat._api.math.statistics import (
     histogram_fixed_width_bins,
     reduce_logsumexp,
 )
+from tfcompat._api.state.module import Module
 from tfcompat._api.state.variable_parts import IndexedSlices
 
 __all__ = [
     "IndexedSlices",
+    "Module",
     "TensorArray",
     "TensorArraySpec",
     "acos",

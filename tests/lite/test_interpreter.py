@@ -90,3 +90,10 @@ def test_a_bad_file_names_the_cause(tmp_path, damage, cause):
 def test_a_missing_delegate_is_named(tmp_path):
     with pytest.raises(OSError, match="absent"):
         tf.lite.experimental.load_delegate(tmp_path / "absent.so")
+
+
+def test_the_rest_of_tflite_runtime():
+    from tfcompat.lite import __version__, interpreter, metrics_interface, metrics_portable
+
+    assert __version__ == tf.__version__ and interpreter.Delegate.__name__ == "Delegate"
+    assert issubclass(metrics_portable.TFLiteMetrics, metrics_interface.TFLiteMetricsInterface)

@@ -2,6 +2,8 @@
 
 import os
 
+import numpy as np
+import pytest
 import tensorflow as real
 
 import tfcompat as ours
@@ -20,3 +22,49 @@ def test_tensorflow_opens_a_checkpoint_at_each_moment_of_its_replacement(tmp_pat
     monkeypatch.setattr(os, "replace", look_after)
     ours.train.write_checkpoint(prefix, {"w": [2, 3]}, overwrite=True)
     assert seen == [[[2, 3], [2, 3]]] * 3
+
+
+def objects(tf, n):
+    class Note(tf.train.experimental.PythonState):
+        text = b"%d" % n
+
+        def serialize(self):
+            return self.text
+
+        def deserialize(self, string_value):
+            self.text = string_value
+
+    net = tf.Module()
+    net.z = tf.Variable([n, n], name="z")
+    net.items = [1, tf.Variable(str(n)), [], (1, 2), (tf.Variable(n / 2), 3), net.z]
+    net.named = {"a.b/c": tf.Variable(n, dtype=tf.bfloat16), "note": Note(), "n": 1}
+    net.random = tf.random.Generator(state=tf.Variable([n, 0, 0], dtype=tf.int64), alg="philox")
+    return tf.train.Checkpoint(net, step=tf.Variable(n))
+
+
+def contents(prefix):
+    reader = real.train.load_checkpoint(prefix)
+    return {name: repr(reader.get_tensor(name)) for name in reader.get_variable_to_shape_map()}
+
+
+@pytest.mark.parametrize(("writer", "reader"), [(ours, real), (real, ours)])
+def test_objects(tmp_path, writer, reader):
+    first = writer.train.CheckpointManager(objects(writer, 1), tmp_path, 1)
+    expected = contents(first.save())
+    manager = reader.train.CheckpointManager(root := objects(reader, 2), tmp_path, 1)
+    root.restore(manager.latest_checkpoint).assert_consumed()
+    root.save_counter.assign(0)
+    assert contents(manager.save(7)) == expected  # The graph's bytes are the same too.
+    assert len(os.listdir(tmp_path)) == 3
+
+
+@pytest.mark.parametrize(("writer", "reader"), [(ours, real), (real, ours)])
+def test_single_file_checkpoints(tmp_path, writer, reader):
+    kinds = "bool int8 uint8 int16 uint16 int32 int64 float16 float32 float64 complex64 complex128"
+    tensors = {kind: np.arange(-2, 4).reshape(2, 3).astype(kind) for kind in kinds.split()}
+    tensors |= {"text": np.array([b"a", b""], object), "scalar": np.float32(1)}
+    path = str(tmp_path / "c")
+    writer.raw_ops.Save(filename=path, tensor_names=list(tensors), data=list(tensors.values()))
+    for name, array in tensors.items():
+        found = reader.raw_ops.Restore(file_pattern=path, tensor_name=name, dt=array.dtype)
+        assert np.array_equal(found.numpy(), array), name

@@ -261,7 +261,7 @@ def test_a_spoiled_file_names_the_cause(prefix, suffix, damage, cause):
 @pytest.mark.parametrize(
     ("name", "content", "error", "cause"),
     [
-        ("old.ckpt", table.encode([(b"", b"")]), tf.errors.UnimplementedError, "V1 single-file"),
+        ("old.ckpt", table.encode([(b"a", b"")]), tf.errors.DataLossError, "no list of tensors"),
         ("weights.h5", b"\x89HDF\r\n\x1a\n", tf.errors.DataLossError, "HDF5"),
         ("model.keras", b"PK\3\4", tf.errors.DataLossError, "Keras archive"),
         (f"lone{DATA}", b"1234", tf.errors.NotFoundError, r"lone\.index is missing"),

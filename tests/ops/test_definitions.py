@@ -25,6 +25,8 @@ ParseSingleExample ParseSingleSequenceExample PartitionedCall Placeholder Placeh
 Prelinearize PrelinearizeTuple PrintV2 RandomShuffle RandomStandardNormal RandomUniform ReadFile
 SerializeTensor Snapshot StatefulPartitionedCall StatelessIf StatelessWhile StopGradient
 TruncatedNormal VarHandleOp VarIsInitializedOp Variable VariableV2 WriteFile ZerosLike
+AudioSummaryV2 HistogramSummary ImageSummary MergeSummary MergeV2Checkpoints Restore RestoreSlice
+RestoreV2 Save SaveSlices SaveV2 ScalarSummary ShardedFilename ShardedFilespec TensorSummaryV2
 """
 
 WATCH = """

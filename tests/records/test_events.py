@@ -104,9 +104,7 @@ def test_bad_arguments_write_nothing(writer, tmp_path, function, data, step, err
     assert values_in(tmp_path) == []
 
 
-def test_a_closed_writer_and_a_graph_are_refused(writer):
-    with tf.Graph().as_default(), pytest.raises(NotImplementedError, match="FileWriter"):
-        tf.summary.scalar("x", 1, 1)
+def test_a_closed_writer_is_refused(writer):
     writer.close()
     with pytest.raises(RuntimeError, match="closed"):
         tf.summary.scalar("x", 1, 1)
@@ -161,3 +159,38 @@ def test_version_1_writer(tmp_path):
 def test_events_are_records_under_the_internal_path_too(writer, tmp_path):
     (record,) = tf.python.lib.io.tf_record.tf_record_iterator(next(tmp_path.iterdir()))
     assert tf.Event.FromString(record).file_version == "brain.Event:2"
+
+
+def test_summaries_in_a_traced_function_and_in_a_graph(writer, tmp_path):
+    step = tf.Variable(0, dtype=tf.int64)
+
+    def log(x):
+        with tf.summary.record_if(x > 0):
+            tf.summary.scalar("x", x, step)
+
+    traced = tf.function(log).get_concrete_function(tf.TensorSpec([]))
+    for x in 1.0, -1.0, 2.0:
+        step.assign_add(1)
+        traced(tf.constant(x))
+    with tf.Graph().as_default(), tf.Session() as session:
+        tf.summary.text("y", "a", 9)
+        session.run([tf.compat.v1.summary.all_v2_summary_ops(), writer.flush()])
+    assert values_in(tmp_path) == [(1, "x", 1), (3, "x", 2), (9, "y", b"a")]
+
+
+def test_audio(writer, tmp_path):
+    tf.summary.audio("a", np.ones((4, 2, 1)), 8000, 0, max_outputs=1)
+    (((wav, label),),) = [value for _, _, value in values_in(tmp_path)]
+    assert (wav[:4], wav[-4:], label) == (b"RIFF", b"\xff\x7f" * 2, b"")
+
+
+def test_tensorflow_1s_summary_ops():
+    v1 = tf.compat.v1
+    with tf.Graph().as_default(), tf.Session() as session:
+        loss = v1.summary.scalar("a loss", 2)
+        v1.summary.histogram("h", [0.0, 1, 1], family="kin")
+        first, second = v1.Summary.FromString(session.run(v1.summary.merge_all())).value
+        assert (first.tag, first.simple_value) == ("a_loss", 2)
+        assert (second.tag, second.histo.bucket) == ("kin/kin/h", [0, 1, 0, 2, 0])
+        with pytest.raises(tf.errors.InvalidArgumentError, match="Duplicate tag"):
+            session.run(v1.summary.merge([loss, loss]))

@@ -128,3 +128,13 @@ def test_shapes_merge_compare_and_stop_at_rank_254():
     for dims in [1] * 255, [-1]:
         with pytest.raises(ValueError):
             tf.TensorShape(dims)
+
+
+def test_a_registered_type_converts(monkeypatch):
+    class Lazy:
+        pass
+
+    monkeypatch.setattr("tfcompat._graph.constants._CONVERTERS", [])
+    tf.register_tensor_conversion_function(Lazy, lambda value, **options: tf.constant(2))
+    tf.register_tensor_conversion_function(Lazy, lambda value, **options: NotImplemented, 0)
+    assert (tf.constant(1) + Lazy()).numpy() == 3

@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from tfcompat import _protos, errors
+from tfcompat._cli._folders import INFO, datasets_in, runs_in
 from tfcompat._files import gfile, system
-from tfcompat._models import checkpoints, constants, mistakes, table
+from tfcompat._models import bundle, checkpoints, constants, mistakes, table
 from tfcompat._models.checkpoint_state import STATE_FILENAME
 from tfcompat._models.graph_files import read_message
 from tfcompat._records import compression, framing
@@ -32,7 +33,7 @@ _FIRST_FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#[^\n]*\n)*(\w+)\s*[:{<]")
 
 class Found(NamedTuple):
     kind: str
-    """One of saved_model, checkpoint, graph, meta_graph, lite, tensor, npy and records."""
+    """saved_model, checkpoint, graph, meta_graph, lite, tensor, npy, records, dataset or logs."""
     path: str
     """What its reader opens: a checkpoint's prefix, a SavedModel's file, or the path as given."""
     message: Any = None
@@ -54,13 +55,15 @@ def identify(path: str) -> Found:
         return _directory(path)
     name = os.path.basename(path)
     if not gfile.exists(path):
-        if gfile.exists(checkpoints.SUFFIX.sub("", path) + ".index"):
-            return _checkpoint(path)
+        with contextlib.suppress(errors.NotFoundError):
+            return _checkpoint(path)  # It may be a prefix.
         with contextlib.suppress(errors.NotFoundError):
             gfile.stat(path)  # It raises any other cause, such as a folder's permissions.
         raise FileNotFoundError(f"{path} does not exist.")
     if not system.is_url(path) and not os.path.isfile(path):
         raise ValueError(f"{path} is a pipe or a device. Save its content to a file first.")
+    if name == INFO:
+        return Found("dataset", system.parent(path) or ".")
     if name in constants.SAVED_MODEL_FILENAMES:
         return Found("saved_model", path)
     with system.translated(path), system.open_binary(path) as file:
@@ -68,7 +71,7 @@ def identify(path: str) -> Found:
     if framing.declared_length(head) is not None:
         return Found("records", path)
     # A data file has no mark of its own, and may start with any bytes.
-    if name == STATE_FILENAME or (checkpoints.SUFFIX.search(name) and not name.endswith(".meta")):
+    if name == STATE_FILENAME or (bundle.SUFFIX.search(name) and not name.endswith(".meta")):
         return _checkpoint(path)
     if packed := _compressed_records(head):
         return Found("records", path, compression=packed)
@@ -101,10 +104,20 @@ def _directory(path: str) -> Found:
         return Found("saved_model", file)
     if any(name == STATE_FILENAME or name.endswith(".index") for name in gfile.listdir(path)):
         return _checkpoint(path)
+    if cause := mistakes.of_directory(path):
+        raise ValueError(cause)
+    datasets = [path] if gfile.exists(gfile.join(path, INFO)) else datasets_in(path)
+    if len(datasets) == 1:
+        return Found("dataset", datasets[0])
+    if datasets:
+        raise ValueError(f"{path} holds {len(datasets)} datasets. Name one, such as {datasets[0]}.")
+    if runs_in(path):
+        return Found("logs", path)
+    with contextlib.suppress(ValueError):
+        return _checkpoint(path)  # Of the V1 format.
     raise ValueError(
-        mistakes.of_directory(path)
-        or f"The directory {path} is neither a SavedModel nor a checkpoint. Name the files in it, "
-        f"as in {gfile.join(path, '*')}."
+        f"The directory {path} is neither a SavedModel nor a checkpoint, a dataset or event logs. "
+        f"Name the files in it, as in {gfile.join(path, '*')}."
     )
 
 

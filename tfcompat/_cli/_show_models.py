@@ -15,7 +15,7 @@ from tfcompat._cli._detect import Found
 from tfcompat._cli._output import Report, print_line, print_table, printable
 from tfcompat._cli._weights import Weight, constants, variables
 from tfcompat._models import view
-from tfcompat._models.bundle import Checkpoint
+from tfcompat._models.checkpoints import open_checkpoint
 from tfcompat._models.nodes import node_name
 from tfcompat._values import dtypes
 from tfcompat._values.shape import TensorShape
@@ -105,7 +105,7 @@ def saved_model(found: Found, everything: bool, tag_set: str | None, key: str | 
 
 
 def checkpoint(found: Found) -> Report:
-    listing = _listing(variables(Checkpoint(found.path)))
+    listing = _listing(variables(open_checkpoint(found.path)))
     return {"kind": found.kind, "path": found.path, "variables": listing}
 
 

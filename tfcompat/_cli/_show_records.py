@@ -217,6 +217,12 @@ def print_report(report: Report) -> None:
         click.echo("\n" + report["code"])
     if report.get("tags"):
         click.echo()
+        print_tags(report["tags"])
+    print_records(report)
+
+
+def print_tags(tags: dict[str, Report]) -> None:
+    if tags:
         rows = [
             [
                 tag,
@@ -225,9 +231,12 @@ def print_report(report: Report) -> None:
                 f"{each['first_step']} to {each['last_step']}",
                 "" if each["last_value"] is None else _words.value(each["last_value"]),
             ]
-            for tag, each in report["tags"].items()
+            for tag, each in tags.items()
         ]
         print_table(["tag", "kind", "count", "steps", "last value"], rows)
+
+
+def print_records(report: Report) -> None:
     for number, record in enumerate(_decoded(report)):
         click.echo(f"\nRecord {number}")
-        _print_record(record, name)
+        _print_record(record, report["type"])

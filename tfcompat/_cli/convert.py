@@ -15,7 +15,8 @@ from tfcompat._cli._weights import Weight, constants, read_tensor, variables
 from tfcompat._files import gfile, system
 from tfcompat._files.atomic import replacing
 from tfcompat._models import view
-from tfcompat._models.bundle import OBJECT_GRAPH_KEY, Checkpoint
+from tfcompat._models.bundle import OBJECT_GRAPH_KEY
+from tfcompat._models.checkpoints import open_checkpoint
 from tfcompat._models.nodes import has_variables
 from tfcompat._values import codec, tensor_proto
 
@@ -73,8 +74,8 @@ def command(source: str, target: str, force: bool, skip: bool, as_json: bool) ->
 
 
 def _check_formats(found: Found, suffix: str) -> None:
-    if found.kind in ("records", "lite"):
-        what = "holds TFRecords" if found.kind == "records" else "is a Lite model"
+    if found.kind in ("records", "dataset", "logs", "lite"):
+        what = "is a Lite model" if found.kind == "lite" else "holds TFRecords"
         raise ValueError(
             f"{found.path} {what}. convert takes a checkpoint, a SavedModel, a graph or a tensor."
         )
@@ -107,7 +108,7 @@ def _weights(found: Found) -> tuple[str, list[Weight]]:
         array, dtype = read_tensor(found)
         return "tensor", [Weight("tensor", dtype, array.shape, lambda: array)]
     if found.kind == "checkpoint":
-        return "variable", list(variables(Checkpoint(found.path)))
+        return "variable", list(variables(open_checkpoint(found.path)))
     if found.kind == "saved_model":
         return "variable", list(variables(view.SavedModel(found.path).variables))
     graph_def = found.message if found.kind == "graph" else found.message.graph_def

@@ -48,7 +48,8 @@ def command(
     """Tell what a model, a checkpoint or a record file holds.
 
     PATH is a SavedModel, a checkpoint, a graph, a Lite model, a serialized tensor, a .npy file,
-    TFRecords or an event file. Several record files are read as one dataset.
+    TFRecords, an event file or a folder of them, or a tensorflow-datasets folder. Several record
+    files are read as one dataset.
     """
     given = expand([*paths, *([] if directory is None else [directory])])
     if not given:
@@ -57,9 +58,9 @@ def command(
     kinds = {each.kind for each in found}
     if kinds != {"saved_model"} and (tag_set, signature_def) != (None, None):
         raise click.UsageError("--tag_set and --signature_def are for SavedModels.")
-    if "records" not in kinds and limit is not None:
+    if not kinds & {"records", "dataset", "logs"} and limit is not None:
         raise click.UsageError("--limit is for record files.")
-    if "records" not in kinds and shown != _RECORDS_SHOWN:
+    if not kinds & {"records", "dataset"} and shown != _RECORDS_SHOWN:
         click.echo("Warning: -n has no effect here: it is for record files.", err=True)
     if list_ops and not kinds & {"saved_model", "graph", "meta_graph", "lite"}:
         click.echo("Warning: --list_ops has no effect here: it is for models and graphs.", err=True)
@@ -77,6 +78,8 @@ def command(
                 report = _show_records.as_json(report)
             else:
                 _show_records.print_report(report)
+        elif first.kind in ("dataset", "logs"):
+            report = _folder(first, shown, limit, as_json)
         elif first.kind in ("tensor", "npy"):
             report = _tensor(first, quiet=as_json)
         else:
@@ -89,6 +92,18 @@ def command(
     for report in reports:
         if "error" in report:
             raise click.ClickException(printable(report["error"]))
+
+
+def _folder(found: Found, shown: int, limit: int | None, as_json: bool) -> Report:
+    from tfcompat._cli import _show_folders, _show_records
+
+    if found.kind == "logs":
+        report = _show_folders.logs(found, limit)
+    else:
+        report = _show_folders.dataset(found, shown, limit)
+    if not as_json:
+        _show_folders.print_report(report)
+    return _show_records.as_json(report) if as_json and "first" in report else report
 
 
 def _model(found: Found, everything: bool, tag_set: str | None, key: str | None) -> Report:

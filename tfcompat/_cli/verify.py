@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from tfcompat import _protos, limits
-from tfcompat._cli import _EXPECTED, _words
+from tfcompat._cli import _EXPECTED, _folders, _words
 from tfcompat._cli._detect import Found, expand, identify
 from tfcompat._cli._output import Report, json_option, print_json, print_line, printable, progress
 from tfcompat._cli._scan import scan
@@ -19,6 +19,7 @@ from tfcompat._files import gfile
 from tfcompat._graph import signatures
 from tfcompat._models import checkpoints, mistakes, view
 from tfcompat._models.bundle import Checkpoint
+from tfcompat._models.checkpoints import open_checkpoint
 
 _NO_CHECKSUMS = "; the format has no checksums"
 
@@ -58,9 +59,13 @@ def _verify(found: Found) -> str:
     if found.kind == "records":
         if not gfile.stat(found.path).length:
             raise ValueError(f"{found.path} is empty, so there is nothing to check.")
-        return _words.count(sum(map(len, scan([found]))), "record")
+        return _words.count(_count(found), "record")
+    if found.kind == "dataset":
+        return _dataset(_folders.read_dataset(found.path))
+    if found.kind == "logs":
+        return _logs(found.path)
     if found.kind == "checkpoint":
-        return _checkpoint(Checkpoint(found.path))
+        return _checkpoint(open_checkpoint(found.path))
     if found.kind == "saved_model":
         return _saved_model(found)
     if found.kind == "lite":
@@ -76,6 +81,31 @@ def _verify(found: Found) -> str:
         if stored <= {"dtype", "tensor_shape", "version_number"}:  # Readers would give zeros.
             raise ValueError(f"{found.path} has a shape but no values. It may be cut short.")
     return f"{dtype.name} {_words.shape(array.shape)}" + _NO_CHECKSUMS
+
+
+def _count(found: Found) -> int:
+    return sum(map(len, scan([found])))
+
+
+def _dataset(info: _folders.Dataset) -> str:
+    if info.file_format != "tfrecord":
+        raise ValueError(f"The dataset's files are {info.file_format}; only TFRecords are checked.")
+    shards = {path: length for split in info.splits.values() for path, length in split.items()}
+    if not shards:
+        raise ValueError(f"The dataset's {_folders.INFO} lists no shards.")
+    for path, length in shards.items():
+        if not gfile.exists(path):
+            raise FileNotFoundError(f"The dataset's shard {path} is missing.")
+        if (count := _count(Found("records", path))) != length:
+            raise ValueError(f"{path} has {count:,} records, where {length:,} are listed.")
+    counts = (len(info.splits), "split"), (len(shards), "shard"), (sum(shards.values()), "example")
+    return ", ".join(_words.count(*each) for each in counts)
+
+
+def _logs(folder: str) -> str:
+    paths = [path for run in _folders.runs_in(folder).values() for path in run]
+    events = sum(_count(Found("records", path)) for path in paths)
+    return f"{_words.count(events, 'event')} in {_words.count(len(paths), 'file')}" if paths else ""
 
 
 def _checkpoint(checkpoint: Checkpoint) -> str:
@@ -94,11 +124,12 @@ def _rest(path: str, found: Found) -> str:
     if gfile.isdir(path):
         others = [p for p in checkpoints.prefixes_in(path) if _name(p) != _name(found.path)]
         for prefix in others:
-            _checkpoint(Checkpoint(prefix))
+            _checkpoint(open_checkpoint(prefix))
         more = _words.count(len(others), "other checkpoint")
-        return f" in {_name(found.path)}, and {more}" if others else ""
+        said = f" in {_name(found.path)}, and {more}" if others else ""
+        return f"{said}; {logs}" if (logs := _logs(path)) else said
     shard = re.search(r"\.data-(\d+)-of-(\d+)$", path)
-    count = Checkpoint(found.path)._shard_count if shard else 0
+    count = open_checkpoint(found.path)._shard_count if shard else 0
     if shard and not (int(shard[1]) < int(shard[2]) == count and gfile.exists(path)):
         raise ValueError(f"{path} is not one of the files of the checkpoint {found.path}.")
     return ""

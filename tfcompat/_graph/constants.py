@@ -171,6 +171,20 @@ def _checked(tensor: Tensor, dtype: DType | None, name: str | None) -> Tensor:
     return tensor
 
 
+_CONVERTERS: list[tuple[int, Any, Any]] = []
+
+
+def register_tensor_conversion_function(
+    base_type: Any, conversion_func: Any, priority: int = 100
+) -> None:
+    """Have `convert_to_tensor` and ops take objects of a type. Lower priorities are tried first."""
+    bases = base_type if isinstance(base_type, tuple) else (base_type,)
+    if not all(isinstance(each, type) for each in bases) or not callable(conversion_func):
+        raise TypeError("Pass a type or a tuple of types, and a function that converts them.")
+    _CONVERTERS.append((priority, base_type, conversion_func))
+    _CONVERTERS.sort(key=lambda each: each[0])
+
+
 def convert_to_tensor(
     value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
 ) -> Tensor:
@@ -182,6 +196,11 @@ def convert_to_tensor(
         return _checked(value._read(), dtype, name)
     if isinstance(value, Tensor):
         return _checked(value, dtype, name)
+    for _, base_type, convert in _CONVERTERS:
+        if isinstance(value, base_type):
+            converted = convert(value, dtype=dtype, name=name, as_ref=False)
+            if converted is not NotImplemented:
+                return convert_to_tensor(converted, dtype, name=name)
     if dtype is None and dtype_hint is not None:
         hint = dtypes.as_dtype(dtype_hint)
         try:

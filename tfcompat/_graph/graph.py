@@ -28,6 +28,7 @@ class GraphKeys:
     LOCAL_VARIABLES = "local_variables"
     MODEL_VARIABLES = "model_variables"
     SAVERS = "savers"
+    SUMMARIES = "summaries"
     TABLE_INITIALIZERS = "table_initializer"
     TRAIN_OP = "train_op"
     TRAINABLE_VARIABLES = "trainable_variables"

@@ -61,7 +61,11 @@ def _tensor_infos(details: Mapping[str, Details]) -> dict[str, _protos.TensorInf
 class SignatureRunner:
     """Runs one signature of a model, with its inputs as keywords."""
 
-    def __init__(self, interpreter: Interpreter, signature_key: str | None = None) -> None:
+    def __init__(
+        self, interpreter: Interpreter | None = None, signature_key: str | None = None
+    ) -> None:
+        if interpreter is None:
+            raise ValueError("None interpreter provided.")
         self._runner = interpreter._litert.get_signature_runner(signature_key)
 
     def __call__(self, /, **kwargs: Any) -> dict[str, Array]:

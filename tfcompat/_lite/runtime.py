@@ -33,3 +33,8 @@ class OpResolverType(enum.Enum):
 def load_delegate(library: Any, options: Mapping[str, Any] | None = None) -> Any:
     """Load a delegate from a shared library, for an interpreter's `experimental_delegates`."""
     return litert().load_delegate(text.path_to_str(library), options)
+
+
+def from_litert(name: str) -> Any:
+    """The names of `tflite_runtime.interpreter` that are LiteRT's own."""
+    return getattr(litert(), name) if name in ("Delegate", "metrics") else None

@@ -7,6 +7,7 @@ import functools
 import itertools
 import math
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from tfcompat.plugin import Array
 
 VERSION = 1
 OBJECT_GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH"
+SUFFIX = re.compile(r"\.(index|meta|data-\d{5,}-of-\d{5,})$")
 _SEARCH_BYTES = 1024  # One search costs about as much as listing this much of the index.
 _OPEN_SHARDS = 16
 _ATTEMPTS = 100
@@ -42,7 +44,7 @@ def lengths_checksum(lengths: Array, order: str = "<") -> int:
     return crc
 
 
-def _decode(message: Any, data: bytes) -> Any:
+def decode(message: Any, data: bytes) -> Any:
     try:
         return message.FromString(data)
     except Exception as error:  # Which class depends on protobuf's implementation.
@@ -57,7 +59,7 @@ def _data_loss(cause: Damaged, path: str, name: str = "") -> errors.DataLossErro
 
 
 @contextlib.contextmanager
-def _reading(path: str, name: str = "") -> Iterator[None]:
+def reading(path: str, name: str = "") -> Iterator[None]:
     try:
         yield
     except Damaged as error:
@@ -66,14 +68,14 @@ def _reading(path: str, name: str = "") -> Iterator[None]:
         raise system.translate(error, path) from error
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     dtype: DType
     shape: tuple[int, ...]
     proto: _protos.BundleEntryProto
 
     @classmethod
-    def parse(cls, data: bytes) -> _Entry:
-        proto = _decode(_protos.BundleEntryProto, data)
+    def parse(cls, data: bytes) -> Entry:
+        proto = decode(_protos.BundleEntryProto, data)
         dtype = dtypes._BY_ENUM.get(proto.dtype)
         shape = tuple([dim.size for dim in proto.shape.dim[:]])
         if dtype is None or dtype._is_ref_dtype:
@@ -135,7 +137,7 @@ class Checkpoint(Mapping[str, Array]):
         if prefix is None:
             return
         # A writer may replace the files between the index and the data. Open ones are safe.
-        with _reading(self._index_path):
+        with reading(self._index_path):
             index = system.read_bytes(self._index_path)
             for _ in range(_ATTEMPTS):
                 self._open(index)
@@ -147,7 +149,7 @@ class Checkpoint(Mapping[str, Array]):
         stored = self._table.get(b"")
         if stored is None:
             raise Damaged("it has no header")
-        header = _decode(_protos.BundleHeaderProto, stored)
+        header = decode(_protos.BundleHeaderProto, stored)
         if header.version.min_consumer > VERSION or VERSION in header.version.bad_consumers:
             raise Damaged("its header asks for a version of the format other than 1")
         self._searches_left = len(index) // _SEARCH_BYTES + 1
@@ -178,10 +180,10 @@ class Checkpoint(Mapping[str, Array]):
         return self._listed
 
     @functools.cached_property
-    def _entries(self) -> dict[str, _Entry]:
-        with _reading(self._index_path):
+    def _entries(self) -> dict[str, Entry]:
+        with reading(self._index_path):
             return {  # The header's key is empty, and a slice's begins with a zero.
-                key.decode(errors="surrogateescape"): _Entry.parse(value)
+                key.decode(errors="surrogateescape"): Entry.parse(value)
                 for key, value in self._listing().items()
                 if key >= b"\1"
             }
@@ -203,12 +205,12 @@ class Checkpoint(Mapping[str, Array]):
     def __repr__(self) -> str:
         return f"<Checkpoint {self.prefix!r}>"
 
-    def _find(self, name: str) -> _Entry | None:
+    def _find(self, name: str) -> Entry | None:
         if "_entries" in vars(self):
             return self._entries.get(name)
         try:
             stored = self._stored(name.encode(errors="surrogateescape")) if name >= "\1" else None
-            return None if stored is None else _Entry.parse(stored)
+            return None if stored is None else Entry.parse(stored)
         except Damaged as error:
             raise _data_loss(error, self._index_path) from None
 
@@ -230,13 +232,13 @@ class Checkpoint(Mapping[str, Array]):
             return np.ndarray(shape, dtype, data)
         return self._assemble(name, self._entry(name))  # It says what is wrong.
 
-    def _entry(self, name: str) -> _Entry:
+    def _entry(self, name: str) -> Entry:
         entry = self._find(name)
         if entry is None:
             raise KeyError(name)
         return entry
 
-    def _span(self, entry: _Entry) -> _Span | None:
+    def _span(self, entry: Entry) -> _Span | None:
         """None unless one system call can read the tensor."""
         dtype, shape, proto = entry
         offset, size, shard = proto.offset, proto.size, proto.shard_id
@@ -251,12 +253,12 @@ class Checkpoint(Mapping[str, Array]):
             return None
         return _Span(file.descriptor, offset, size, proto.crc32c, shape, dtype._numpy)
 
-    def _assemble(self, name: str, entry: _Entry) -> Array:
+    def _assemble(self, name: str, entry: Entry) -> Array:
         """Check and read any tensor, whole or in slices."""
         if not entry.dtype.is_numpy_compatible:
             message = f"{name!r} is a {entry.dtype.name} tensor, which has no NumPy form."
             raise errors.UnimplementedError(None, None, message)
-        with _reading(self._index_path, name):
+        with reading(self._index_path, name):
             parts = self._parts(name, entry)
             if len(entry.shape) > limits.get().rank:
                 raise Damaged(f"the rank {len(entry.shape)} is over {limits._describe('rank')}")
@@ -283,9 +285,9 @@ class Checkpoint(Mapping[str, Array]):
         """Which object each key belongs to. It is empty unless TensorFlow 2 wrote it."""
         stored = self.get(OBJECT_GRAPH_KEY)
         scalar = stored is not None and stored.dtype == object and not stored.ndim
-        with _reading(self._index_path, OBJECT_GRAPH_KEY):
+        with reading(self._index_path, OBJECT_GRAPH_KEY):
             data = stored.item() if stored is not None and scalar else b""
-            graph: _protos.TrackableObjectGraph = _decode(_protos.TrackableObjectGraph, data)
+            graph: _protos.TrackableObjectGraph = decode(_protos.TrackableObjectGraph, data)
         return graph
 
     def verify(self, name: str) -> None:
@@ -294,11 +296,11 @@ class Checkpoint(Mapping[str, Array]):
         if entry.dtype.is_numpy_compatible:
             self[name]
             return
-        with _reading(self._index_path, name):
+        with reading(self._index_path, name):
             parts = self._parts(name, entry)
         for _, (dtype, shape, proto) in parts:
             path = self._shard_path(proto.shard_id)
-            with _reading(path, name):
+            with reading(path, name):
                 data = np.empty(proto.size, np.uint8)
                 crc = self._file(proto.shard_id).fill(proto.offset, data.data)
                 if dtype is dtypes.variant:
@@ -306,13 +308,25 @@ class Checkpoint(Mapping[str, Array]):
                 if framing.mask(crc) != proto.crc32c:
                     raise Damaged("the tensor's checksum does not match")
 
-    def _parts(self, name: str, entry: _Entry) -> list[tuple[Slice, _Entry]]:
+    def _pieces(self) -> Iterator[tuple[str, Array, DType, Slice | None]]:
+        """Each tensor or slice as it is stored. In one shard of several, slices need not tile."""
+        for name, entry in self._entries.items():
+            if not entry.proto.slices or not entry.dtype.is_numpy_compatible:
+                yield name, self[name], entry.dtype, None
+                continue
+            with reading(self._index_path, name):
+                parts = self._parts(name, entry)
+            for where, part in parts:
+                array = self._read(name, part, np.empty(part.shape, entry.dtype._numpy))
+                yield name, array, entry.dtype, where
+
+    def _parts(self, name: str, entry: Entry) -> list[tuple[Slice, Entry]]:
         """A tensor's stored pieces, once it is certain that the data files have room for them."""
         parts = [] if entry.proto.slices else [(Slice(entry.shape, ()), entry)]
         for proto in entry.proto.slices:
             where = Slice.from_proto(entry.shape, proto)
             key = where.key(name.encode(errors="surrogateescape")) if where.fits() else None
-            part = _Entry.parse(stored) if key and (stored := self._stored(key)) else None
+            part = Entry.parse(stored) if key and (stored := self._stored(key)) else None
             if part is None or (part.dtype, part.shape) != (entry.dtype, where.shape):
                 raise Damaged("one of the tensor's slices is missing or does not fit it")
             parts.append((where, part))
@@ -333,7 +347,7 @@ class Checkpoint(Mapping[str, Array]):
     def _check_shard(self, name: str, shard: int, needed: int) -> None:
         path = self._shard_path(shard)
         try:
-            with _reading(path, name):
+            with reading(path, name):
                 length = self._file(shard).size
         except errors.NotFoundError:
             raise errors.NotFoundError(
@@ -346,10 +360,10 @@ class Checkpoint(Mapping[str, Array]):
             cause = Damaged(f"it is truncated, with {length} bytes where {needed} are needed")
             raise _data_loss(cause, path, name)
 
-    def _read(self, name: str, entry: _Entry, target: Array) -> Array:
+    def _read(self, name: str, entry: Entry, target: Array) -> Array:
         proto, flat = entry.proto, target.reshape(-1)
         path = self._shard_path(proto.shard_id)
-        with _reading(path, name):
+        with reading(path, name):
             file = self._file(proto.shard_id)
             if entry.dtype.size:
                 crc = file.fill(proto.offset, flat.view(np.uint8).data)

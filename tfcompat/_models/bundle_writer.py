@@ -12,7 +12,7 @@ import numpy as np
 from tfcompat import _protos, errors
 from tfcompat._files import atomic, gfile, system
 from tfcompat._models import bundle, shards, table
-from tfcompat._models.checkpoints import SUFFIX
+from tfcompat._models.bundle import SUFFIX
 from tfcompat._models.slices import Slice
 from tfcompat._records import framing
 from tfcompat._values import conversion, dtypes
@@ -60,7 +60,7 @@ def _shard_count(prefix: str) -> int | None:
     """That of the checkpoint which is there now; 0 if its index is damaged."""
     try:
         stored = table.Table(system.read_bytes(f"{prefix}.index")).get(b"")
-        return int(bundle._decode(_protos.BundleHeaderProto, stored or b"").num_shards)
+        return int(bundle.decode(_protos.BundleHeaderProto, stored or b"").num_shards)
     except errors.NotFoundError:
         return None
     except table.Damaged:
@@ -154,13 +154,13 @@ def writing(prefix: str, overwrite: bool = True) -> Iterator[Callable[[Piece], N
         _commit(prefix, partial, entries, overwrite)
 
 
-def write_pieces(prefix: str, pieces: Iterable[Piece], overwrite: bool = True) -> None:
+def write_pieces(prefix: str, parts: Iterable[Piece], overwrite: bool = True) -> None:
     with writing(prefix, overwrite) as add:
-        for piece in pieces:
+        for piece in parts:
             add(piece)
 
 
-def _pieces(tensors: Mapping[str, Any]) -> Iterator[Piece]:
+def pieces(tensors: Mapping[str, Any]) -> Iterator[Piece]:
     for name in tensors:
         if not isinstance(name, str) or name < "\1":
             raise ValueError(f"A variable's name must be a non-empty string, not {name!r}.")
@@ -184,5 +184,5 @@ def write_checkpoint(prefix: Any, tensors: Mapping[str, Any], *, overwrite: bool
     if not overwrite and gfile.exists(f"{path}.index"):
         raise _exists(path)
     system.make_parent(path)
-    write_pieces(path, _pieces(tensors), overwrite)
+    write_pieces(path, pieces(tensors), overwrite)
     return path

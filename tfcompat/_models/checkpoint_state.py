@@ -9,6 +9,7 @@ from typing import Any
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
 from tfcompat._files.atomic import write_whole
+from tfcompat._models import bundle_writer
 from tfcompat._models.graph_files import encode_message
 
 STATE_FILENAME = "checkpoint"
@@ -93,3 +94,31 @@ def update_checkpoint_state(
         last_preserved_timestamp=last_preserved_timestamp,
     )
     write_whole(path, encode_message(state, as_text=True))
+
+
+def record_checkpoints(
+    directory: str,
+    prefixes: Sequence[str],
+    timestamps: Sequence[float] | None = None,
+    preserved: float | None = None,
+) -> None:
+    """Like `update_checkpoint_state`, by paths that stay right if the directory is moved."""
+    if system.is_url(directory):
+        names = [prefix.removeprefix(gfile.join(directory, "")) for prefix in prefixes]
+    else:
+        names = [p if system.is_url(p) else os.path.relpath(p, directory or ".") for p in prefixes]
+    state = _protos.CheckpointState(
+        model_checkpoint_path=names[-1],
+        all_model_checkpoint_paths=names,
+        all_model_checkpoint_timestamps=timestamps,
+        last_preserved_timestamp=preserved,
+    )
+    write_whole(gfile.join(directory, STATE_FILENAME), encode_message(state, as_text=True))
+
+
+def remove_checkpoint(
+    checkpoint_prefix: Any, checkpoint_format_version: int = 2, meta_graph_suffix: str = "meta"
+) -> None:
+    """Delete a checkpoint's files, and its graph."""
+    single = [""] if checkpoint_format_version == 1 else []
+    bundle_writer.remove(system.as_path(checkpoint_prefix), f".{meta_graph_suffix}", *single)

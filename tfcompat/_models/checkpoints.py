@@ -9,12 +9,13 @@ from typing import Any, NoReturn
 from tfcompat import _protos, errors
 from tfcompat._files import gfile, patterns, system
 from tfcompat._models import constants, mistakes, table
-from tfcompat._models.bundle import Checkpoint
+from tfcompat._models.bundle import SUFFIX, Checkpoint
 from tfcompat._models.checkpoint_state import STATE_FILENAME, get_checkpoint_state
+from tfcompat._models.single_file import SingleFileCheckpoint
 from tfcompat._values.dtypes import DType
 from tfcompat.plugin import Array
 
-SUFFIX = re.compile(r"\.(index|meta|data-\d{5,}-of-\d{5,})$")
+_V1_SHARD = re.compile(r"(?<!\.data)-[\d?]{5}-of-(\d{5})$")
 
 
 def variables_prefix(model_directory: str) -> str:
@@ -30,13 +31,33 @@ def prefixes_in(directory: str) -> list[str]:
     ]
 
 
+def _v1_files(path: str) -> list[str]:
+    """The files of a V1 checkpoint, given one of them, their pattern or what they start with."""
+    shard = _V1_SHARD.search(path)
+    stem = patterns.escape(path[: shard.start()] if shard else path)
+    if gfile.exists(path) and not shard:
+        found = [path]
+    else:
+        count = shard[1] if shard else "?????"
+        found = gfile.glob(f"{stem}-?????-of-{count}") or gfile.glob(path)
+    files = [each for each in found if not (SUFFIX.search(each) or gfile.isdir(each))]
+    return files if files and table.is_table(files[0]) else []
+
+
+def _v1_prefixes_in(directory: str) -> list[str]:
+    """Those that have a name to tell them by."""
+    names = (name for name in gfile.listdir(directory) if re.search(r"\.ckpt|-of-\d{5}$", name))
+    paths = {gfile.join(directory, _V1_SHARD.sub("", name)) for name in names}
+    return sorted(filter(_v1_files, paths))
+
+
 def _in_directory(directory: str) -> str:
     if state := get_checkpoint_state(directory):
         latest = state.model_checkpoint_path
         name = re.split(r"[/\\]", latest)[-1]
         moved = gfile.join(directory, "" if name == "." else name)  # "." is the prefix "DIR/".
         for prefix in latest, moved:
-            if gfile.exists(f"{prefix}.index"):
+            if gfile.exists(f"{prefix}.index") or _v1_files(prefix):
                 return prefix
             if gfile.exists(prefix) and not gfile.isdir(prefix):
                 _refuse(prefix)
@@ -47,6 +68,8 @@ def _in_directory(directory: str) -> str:
         cause = "It is a SavedModel without variables/variables.index."
     elif len(prefixes := prefixes_in(directory)) == 1:
         return prefixes[0]
+    elif not prefixes and len(old := _v1_prefixes_in(directory)) == 1:
+        return old[0]
     elif prefixes:
         cause = f"Name one of its {len(prefixes)} checkpoints, such as {prefixes[-1]}."
     else:
@@ -58,17 +81,8 @@ def _refuse(path: str) -> NoReturn:
     """Raise the reason why a file or a prefix without an index cannot be read."""
     stem = SUFFIX.sub("", path)
     if stem == path and gfile.exists(path):
-        if table.is_table(path):
-            raise errors.UnimplementedError(
-                None,
-                None,
-                f"{path} is a V1 single-file checkpoint, and tfcompat reads only V2 (.index and "
-                ".data files). Restore it and save it again with TensorFlow's Saver.",
-            )
         cause = mistakes.of_file(path) or f"{path} is not a checkpoint's .index or .data file."
         raise errors.DataLossError(None, None, f"Cannot read the checkpoint: {cause}")
-    for shard in gfile.glob(f"{patterns.escape(stem)}-?????-of-?????")[:1]:
-        _refuse(shard)
     others = prefixes_in(system.parent(stem) or ".")
     hint = f" Checkpoints beside it: {', '.join(others[-5:])}." if others else ""
     raise errors.NotFoundError(
@@ -91,10 +105,21 @@ def find_prefix(path: Any) -> str:
         *constants.SAVED_MODEL_FILENAMES,
     ) and gfile.exists(name):
         return _in_directory(system.parent(name) or ".")
+    for prefix in name, name.removesuffix(".meta"):
+        if _v1_files(prefix):
+            return prefix
     _refuse(name)
 
 
-def _not_found(checkpoint: Checkpoint, name: str) -> errors.NotFoundError:
+def open_checkpoint(path: Any) -> Checkpoint:
+    """Open what `find_prefix` finds, in either format."""
+    prefix = find_prefix(path)
+    if gfile.exists(f"{prefix}.index"):
+        return Checkpoint(prefix)
+    return SingleFileCheckpoint(prefix, _v1_files(prefix))
+
+
+def not_found(checkpoint: Checkpoint, name: str) -> errors.NotFoundError:
     import difflib
 
     longer = [each for each in checkpoint if each.startswith(f"{name}/.ATTRIBUTES/")]
@@ -109,7 +134,7 @@ def read_tensor(checkpoint: Checkpoint, name: str) -> Array:
     try:
         return checkpoint[name]
     except KeyError:
-        raise _not_found(checkpoint, name) from None
+        raise not_found(checkpoint, name) from None
 
 
 def _as_name(name: str | bytes) -> str:
@@ -124,7 +149,7 @@ class CheckpointReader:
     """Reads a checkpoint's variables one at a time. Threads may share it."""
 
     def __init__(self, filepattern: Any) -> None:
-        self._checkpoint = Checkpoint(find_prefix(filepattern))
+        self._checkpoint = open_checkpoint(filepattern)
 
     def get_variable_to_shape_map(self) -> dict[str, list[int]]:
         return {name: list(entry.shape) for name, entry in self._checkpoint._entries.items()}
@@ -141,7 +166,7 @@ class CheckpointReader:
         try:
             array = self._checkpoint[name]
         except KeyError:
-            raise _not_found(self._checkpoint, name) from None
+            raise not_found(self._checkpoint, name) from None
         return array if array.ndim else array[()]
 
     def debug_string(self) -> bytes:

@@ -11,14 +11,14 @@ from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._api.state.variables_v1 import global_variables
-from tfcompat._files import system
+from tfcompat._files import gfile, system
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import get_default_graph
 from tfcompat._graph.session import Session
-from tfcompat._models import bundle, bundle_writer, slots
+from tfcompat._models import bundle_writer, slots
 from tfcompat._models.bundle_writer import Piece, write_pieces
 from tfcompat._models.checkpoint_state import STATE_FILENAME, update_checkpoint_state
-from tfcompat._models.checkpoints import find_prefix
+from tfcompat._models.checkpoints import open_checkpoint
 from tfcompat._models.meta_graphs import export_meta_graph, from_meta_graph, read_meta_graph
 from tfcompat._models.refusals import refuse, refuse_eager, refuse_lost_state
 from tfcompat._models.saver_nodes import add_saver_nodes
@@ -101,6 +101,17 @@ class Saver:
         """The prefixes of the recent checkpoints that this saver keeps, oldest first."""
         return [prefix for prefix, _ in self._kept]
 
+    def set_last_checkpoints_with_time(
+        self, last_checkpoints_with_time: Iterable[tuple[str, float]]
+    ) -> None:
+        """Take over checkpoints, oldest first, to delete them in their turn."""
+        self._kept = list(last_checkpoints_with_time)
+
+    def recover_last_checkpoints(self, checkpoint_paths: Iterable[str]) -> None:
+        """Take over those of these checkpoints that exist."""
+        found = (each for each in checkpoint_paths if gfile.exists(f"{each}.index"))
+        self._kept = [(each, gfile.stat(f"{each}.index").mtime_nsec / 1e9) for each in found]
+
     def _snapshot(self, sess: Session | None) -> list[Piece]:
         refuse_lost_state(self._other_keys)
         return slots.snapshot(sess, self._slots)
@@ -165,10 +176,9 @@ class Saver:
         if save_path is None:
             raise ValueError("Can't load save_path when it is None.")
         try:
-            prefix = find_prefix(save_path)
+            checkpoint = open_checkpoint(save_path)
         except errors.NotFoundError as error:
             raise ValueError(f"The passed save_path is not a valid checkpoint. {error}") from None
-        checkpoint = bundle.Checkpoint(prefix)
         keys = {
             attribute.full_name: attribute.checkpoint_key
             for node in checkpoint._object_graph().nodes

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import struct
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from tfcompat._files import gfile, system
 from tfcompat._records import framing, snappy
@@ -16,6 +17,12 @@ _TRAILER_BYTES = 5
 _RESTART_INTERVAL = 16
 _BLOCK_BYTES = 256 << 10
 _KEY_RATIO = 4 * _RESTART_INTERVAL  # Keys share prefixes only from one restart to the next.
+
+
+class Bytes(Protocol):
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, where: slice, /) -> bytes: ...
 
 
 class Damaged(Exception):
@@ -61,16 +68,17 @@ def _inflate(packed: bytes) -> bytes:
 class _Block:
     """Entries whose keys share prefixes, and the offsets of those whose keys stand whole."""
 
-    def __init__(self, file: bytes, offset: int, size: int) -> None:
-        end = offset + size
-        if end + _TRAILER_BYTES > len(file) - FOOTER_BYTES:
+    def __init__(self, file: Bytes, offset: int, size: int) -> None:
+        if offset + size + _TRAILER_BYTES > len(file) - FOOTER_BYTES:
             raise Damaged("a block lies outside the file")
-        stored = int.from_bytes(file[end + 1 : end + _TRAILER_BYTES], "little")
-        if framing.mask(kernels().crc32c(memoryview(file)[offset : end + 1], 0)) != stored:
+        end = offset + size
+        data, trailer = file[offset:end], file[end : end + _TRAILER_BYTES]
+        crc = kernels().crc32c(trailer[:1], kernels().crc32c(data, 0))
+        if framing.mask(crc) != int.from_bytes(trailer[1:], "little"):
             raise Damaged(f"the checksum of the block at byte {offset} does not match")
-        if file[end] > 1:
-            raise Damaged(f"a block has the unknown compression {file[end]}")
-        data = self._data = _inflate(file[offset:end]) if file[end] else file[offset:end]
+        if trailer[0] > 1:
+            raise Damaged(f"a block has the unknown compression {trailer[0]}")
+        data = self._data = _inflate(data) if trailer[0] else data
         count = int.from_bytes(data[-4:], "little")
         self._end = len(data) - 4 - 4 * count
         if self._end < 0:
@@ -116,10 +124,10 @@ def _handle(data: bytes, position: int = 0) -> tuple[int, int, int]:
 
 
 class Table:
-    """A table's keys and values. Every checksum is verified at once, and entries when needed."""
+    """A table's keys and values. Blocks are verified at once, or `lazily` at each use."""
 
-    def __init__(self, file: bytes) -> None:
-        if len(file) < FOOTER_BYTES or not file.endswith(MAGIC):
+    def __init__(self, file: Bytes, lazily: bool = False) -> None:
+        if len(file) < FOOTER_BYTES or file[-len(MAGIC) :] != MAGIC:
             raise Damaged("it does not end as an index does, so it is truncated or is no index")
         footer = file[-FOOTER_BYTES : -len(MAGIC)]
         offset, size, position = _handle(footer)
@@ -128,7 +136,8 @@ class Table:
         if any(footer[position:]):
             raise Damaged("its footer is not padded with zeros")
         self._last_keys: list[bytes] = []
-        self._blocks: list[_Block] = []
+        self._file = file if lazily else b""
+        self._blocks: list[_Block | tuple[int, int]] = []
         free = 0
         for key, value in _Block(file, offset, size).entries():
             offset, size, _ = _handle(value)
@@ -136,15 +145,19 @@ class Table:
                 raise Damaged("its blocks overlap")
             free = offset + size + _TRAILER_BYTES
             self._last_keys.append(key)
-            self._blocks.append(_Block(file, offset, size))
+            self._blocks.append((offset, size) if lazily else _Block(file, offset, size))
+
+    def _block(self, index: int) -> _Block:
+        block = self._blocks[index]
+        return block if isinstance(block, _Block) else _Block(self._file, *block)
 
     def get(self, key: bytes) -> bytes | None:
         index = bisect.bisect_left(self._last_keys, key)
-        return self._blocks[index].get(key) if index < len(self._blocks) else None
+        return self._block(index).get(key) if index < len(self._blocks) else None
 
     def items(self) -> Iterator[tuple[bytes, bytes]]:
         before = None
-        for block in self._blocks:
+        for block in map(self._block, range(len(self._blocks))):
             for key, value in block.entries():
                 if before is not None and key <= before:
                     raise Damaged("its keys are out of order")

@@ -14,8 +14,8 @@ from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._files import gfile, system
 from tfcompat._models import constants, mistakes
 from tfcompat._models.assets import AssetFile, asset_files
-from tfcompat._models.bundle import Checkpoint
-from tfcompat._models.checkpoints import SUFFIX, variables_prefix
+from tfcompat._models.bundle import SUFFIX, Checkpoint
+from tfcompat._models.checkpoints import variables_prefix
 from tfcompat._models.graph_files import read_message
 from tfcompat._models.nodes import all_nodes, has_variables
 from tfcompat._models.structured import read_spec

@@ -11,6 +11,8 @@ import os
 from tfcompat._graph import registry
 
 INDEX = os.path.join(os.path.dirname(__file__), "index.tsv")
+ELSEWHERE = "_models.save_ops", "_records.summary_ops"
+"""The modules whose ops read and write the formats of a higher layer, and so live there."""
 
 
 @functools.cache
@@ -22,7 +24,7 @@ def modules() -> dict[str, str]:
 
 def _load(op_type: str) -> None:
     if module := modules().get(op_type):
-        importlib.import_module(f"{__name__}.{module}")
+        importlib.import_module(f".{module}", __name__)
 
 
 registry.LOADERS.append(_load)

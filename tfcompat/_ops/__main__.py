@@ -20,7 +20,8 @@ def index() -> str:
             while frame.f_code.co_name != "<module>":
                 frame = frame.f_back
             assert op_type not in self, f"{op_type} is defined twice"
-            homes[op_type] = frame.f_globals["__name__"].removeprefix(prefix)
+            homes[op_type] = frame.f_globals["__name__"]
+            homes[op_type] = homes[op_type].removeprefix(prefix).removeprefix("tfcompat")
             super().__setitem__(op_type, definition)
 
     registry.DEFINITIONS = Watched()
@@ -28,6 +29,8 @@ def index() -> str:
         del sys.modules[name]  # `import tfcompat` has loaded a few.
     for module in pkgutil.walk_packages(_ops.__path__, prefix):
         importlib.import_module(module.name)
+    for name in _ops.ELSEWHERE:
+        importlib.import_module(f"tfcompat.{name}")
     return "".join(f"{op_type}\t{module}\n" for op_type, module in sorted(homes.items()))
 
 

@@ -190,6 +190,8 @@ FILE_OF = {
     "ModelConfigList": "tensorflow_serving/config/model_server_config.proto",
     "ModelServerConfig": "tensorflow_serving/config/model_server_config.proto",
     "ModelType": "tensorflow_serving/config/model_server_config.proto",
+    "PlatformConfig": "tensorflow_serving/config/platform_config.proto",
+    "PlatformConfigMap": "tensorflow_serving/config/platform_config.proto",
     "CoordinatedJob": "xla/tsl/protobuf/coordination_config.proto",
     "CoordinationServiceConfig": "xla/tsl/protobuf/coordination_config.proto",
     "Code": "xla/tsl/protobuf/error_codes.proto",

@@ -12,4 +12,4 @@ __all__ = [
     "load_delegate",
 ]
 
-_namespace.install(__name__)
+_namespace.install(__name__, fallback=_namespace.made_by("tfcompat._lite.runtime", "from_litert"))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
 from tfcompat._records.events import FileWriter
-from tfcompat._records.events_plugins import histogram, image, scalar, text
+from tfcompat._records.events_plugins import audio, histogram, image, scalar, text
 from tfcompat._records.events_writers import (
     SummaryWriter,
     create_file_writer,
@@ -19,6 +19,7 @@ from tfcompat._records.events_writers import (
 __all__ = [
     "FileWriter",
     "SummaryWriter",
+    "audio",
     "create_file_writer",
     "create_noop_writer",
     "flush",

@@ -1,9 +1,15 @@
 """The interpreter."""
 
 from tfcompat import _namespace
-from tfcompat._lite.interpreter import Interpreter
+from tfcompat._lite.interpreter import Interpreter, InterpreterWithCustomOps, SignatureRunner
 from tfcompat._lite.runtime import OpResolverType, load_delegate
 
-__all__ = ["Interpreter", "OpResolverType", "load_delegate"]
+__all__ = [
+    "Interpreter",
+    "InterpreterWithCustomOps",
+    "OpResolverType",
+    "SignatureRunner",
+    "load_delegate",
+]
 
-_namespace.install(__name__)
+_namespace.install(__name__, fallback=_namespace.borrow("tfcompat.lite.interpreter"))

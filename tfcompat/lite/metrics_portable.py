@@ -1,0 +1,5 @@
+"""`tflite_runtime.metrics_portable`, which is LiteRT's."""
+
+from tfcompat import _namespace
+
+_namespace.install(__name__, fallback=_namespace.borrow("ai_edge_litert.metrics_portable"))
