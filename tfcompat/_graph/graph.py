@@ -69,6 +69,8 @@ class Graph:
     """A dataflow graph. Inside `with graph.as_default():` ops are added to it instead of run."""
 
     building_function = False
+    _home: Any = None
+    """The `confinement.Home` of all its ops, if it is a model's."""
     """Whether it is the trace of a Python function, where `==` compares elements."""
     ordered = False
     """Whether its effects all run, in the order in which they were added."""

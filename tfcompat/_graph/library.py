@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from tfcompat import _protos, errors
 from tfcompat._graph import attrs as attr_values
-from tfcompat._graph import importer
+from tfcompat._graph import importer, signatures
 from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph
 from tfcompat._graph.operation import Operation
@@ -15,7 +16,7 @@ from tfcompat._graph.operation import Operation
 def _read(definition: _protos.FunctionDef, outer: Graph) -> Function:
     graph, signature = Graph(), definition.signature
     graph._functions, graph._read_functions = outer._functions, outer._read_functions
-    graph._custom_ops = outer._custom_ops
+    graph._custom_ops, graph._home = outer._custom_ops, outer._home
     graph_def = _protos.GraphDef(versions=graph.graph_def_versions)
     for index, argument in enumerate(signature.input_arg):
         node = graph_def.node.add(name=argument.name, op="Placeholder")
@@ -31,6 +32,14 @@ def _read(definition: _protos.FunctionDef, outer: Graph) -> Function:
         [find(definition.ret.get(each.name, "")) for each in signature.output_arg],
         [find(f"^{name}") for _, name in sorted(definition.control_ret.items())],
         stateful=signature.is_stateful,
+    )
+
+
+def adopt(graph: Graph, graph_def: _protos.GraphDef, op_defs: Iterable[_protos.OpDef]) -> None:
+    """Give a new graph the functions of a GraphDef that nobody changes, without its nodes."""
+    graph._functions.update({each.signature.name: each for each in graph_def.library.function})
+    graph._custom_ops.update(
+        {each.name: each for each in op_defs if not signatures.find(each.name)}
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfcompat import _protos, errors, limits
-from tfcompat._graph import frames, library, registry, resources
+from tfcompat._graph import confinement, frames, library, registry, resources
 from tfcompat._graph.frames import Guard, role
 from tfcompat._graph.function import CALLS, Function, needed
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -202,6 +202,8 @@ class _Scope:
             outputs[-1].dtype = dtypes.variant  # A TensorArray's flow carries its elements.
         node = Node(signature, definition, op._attrs, inputs, outputs, op, self.context.calls)
         node.kept = op in self.awaited or bool(definition and definition.effects)
+        if op.type in confinement.PATHS:
+            confinement.confine(node, () if self.context.calls else set(map(id, self.feeds)))
         if op.type == "Const":
             return self.give(op, self.context.folder.constant(node))
         if folded := self.context.folder.fold(node):

@@ -120,6 +120,8 @@ class Operation:
 
     _held: Cell | None = None
     """What it holds that a GraphDef cannot: an eager resource, or a Python function."""
+    _home: Any = None
+    """The `confinement.Home` of a model's op."""
     _where = ""
     """The line of the user's traced function that made it."""
 

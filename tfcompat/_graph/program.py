@@ -49,7 +49,7 @@ class Node:
     part: Program | None = None
     """For a region, the nodes that it stands for."""
     run: Callable[..., Any] | None = None
-    """For a region, what computes them."""
+    """What computes it in place of its kernel, as a backend does a region."""
 
     @property
     def type(self) -> str:

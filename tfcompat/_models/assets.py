@@ -5,10 +5,12 @@ from __future__ import annotations
 import dataclasses
 import os
 import pathlib
+import re
 from collections.abc import Iterator
 
 from tfcompat import _protos
 from tfcompat._files import gfile, system
+from tfcompat._graph.confinement import Home
 from tfcompat._models import constants, mistakes
 
 
@@ -24,7 +26,26 @@ def check_inside(directory: str, path: str) -> None:
         return
     model = mistakes.model_file(directory)
     if not (model and real.is_relative_to(os.path.dirname(os.path.realpath(model)))):
-        raise ValueError(f"{path} is a link to {real}, outside the model's directory.")
+        how = "lies" if real == pathlib.Path(os.path.abspath(path)) else f"is a link to {real},"
+        raise ValueError(f"{path} {how} outside the model's directory.")
+
+
+def home(directory: str, is_saved_model: bool) -> Home:
+    """What lets a model's ops read the files in its directory, and no others."""
+    directory = directory if system.is_url(directory) else os.path.abspath(directory)
+
+    def check(raw: bytes) -> None:
+        path = system.as_path(raw)
+        if system.is_url(directory):
+            inner = path.removeprefix(directory.rstrip("/") + "/")
+            inside = inner != path and not re.search(r"::|[%?#*\\]|(^|/)\.\.(/|$)", inner)
+        else:
+            inside = not system.is_url(path)
+        if not inside:
+            raise ValueError(f"{path} lies outside {directory}.")
+        check_inside(directory, path)
+
+    return Home(check, is_saved_model)
 
 
 def copy_tree(directory: str, source: str, target: str, above: tuple[str, ...] = ()) -> None:

@@ -11,18 +11,18 @@ from tfcompat._files import system
 from tfcompat._graph import executor, lowering, registry
 from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph
-from tfcompat._graph.operation import Operation, SymbolicTensor
-from tfcompat._graph.program import Value, prune
+from tfcompat._graph.program import Program, Value, prune
 from tfcompat._graph.session import Session
-from tfcompat._models import constants, slots, view
+from tfcompat._models import assets, constants, slots, view
 from tfcompat._models.meta_graphs import from_meta_graph
 from tfcompat._models.refusals import refuse
 from tfcompat._models.saver import Saver, saver_for
 from tfcompat._models.slices import Slice
 from tfcompat._ops import rules
 from tfcompat._values import arrays
+from tfcompat.plugin import Array
 
-_NOT_AT_LOAD = ("WriteFile", "SaveV2", "MergeV2Checkpoints", "PyFunc", "PrintV2")
+_NOT_AT_LOAD = ("WriteFile", "Save", "Merge", "PyFunc", "PrintV2")
 
 
 class Origin(NamedTuple):
@@ -50,26 +50,28 @@ def _init_op_name(meta_graph: _protos.MetaGraphDef) -> str | None:
     return None
 
 
-def _initialize(sess: Session, init: Operation, feeds: dict[SymbolicTensor, bytes]) -> None:
-    """Run all of the init op that can be run. A variable that the rest would set is left unset."""
-    program = lowering.lower(
-        Function(sess.graph, "init", list(feeds), [], [init]), store=sess._store
-    )
+def run_at_load(program: Program, cells: executor.Cells, *inputs: Array) -> list[Array]:
+    """Run all of an initializer that can be run, and return the results that it gives.
+
+    A variable that the rest would set is left unset.
+    """
     unknown: set[Value] = set()
     runnable, unset = [], []
     for node in program.nodes:
         parts = [node, *(each for body in node.bodies for each in body.walk())]
-        allowed = all(each.definition and each.type not in _NOT_AT_LOAD for each in parts)
+        allowed = all(each.definition and not each.type.startswith(_NOT_AT_LOAD) for each in parts)
         if allowed and unknown.isdisjoint(node.inputs):
             runnable.append(node)
         else:
             unknown.update(node.outputs)
             unset += [node.inputs[0].array] * node.type.startswith("Assign") if node.inputs else []
     program.nodes = runnable
-    executor.Plan(prune(program), sess._cells).run(*map(arrays.box, feeds.values()))
+    program.outputs = [value for value in program.outputs if value not in unknown]
+    results = executor.Plan(prune(program), cells).run(*inputs)
     for handle in unset:
         if handle is not None:
             rules.held(handle, registry.Cell).value = None
+    return list(results)
 
 
 def load_into(
@@ -83,7 +85,8 @@ def load_into(
     """Import a graph, restore its variables and initialize it. Returns its saver."""
     paths = [(asset.tensor_name, asset.path) for asset in graph.assets]
     with sess.graph.as_default():
-        prefix = from_meta_graph(graph.proto, sess.graph, scope, clear_devices, input_map)
+        home = assets.home(model.directory, is_saved_model=True)
+        prefix = from_meta_graph(graph.proto, sess.graph, scope, clear_devices, input_map, home)
         saver = saver_for(graph.proto, prefix)
     restored = saver._slots if saver else []
     if restored:
@@ -93,14 +96,16 @@ def load_into(
             raise ValueError(error.message) from None
         readable = [slot for slot in restored if slot.dtype.is_numpy_compatible]
         slots.restore(sess, readable, checkpoint)
-    assets = {prefix + name: path for name, path in paths}
+    files = {prefix + name: path for name, path in paths}
     init_name = _init_op_name(graph.proto)
     if init_name:
         init = sess.graph.as_graph_element(init_name := prefix + init_name)
-        feeds = {sess.graph.get_tensor_by_name(n): system.as_raw(p) for n, p in assets.items()}
-        _initialize(sess, getattr(init, "op", init), feeds)
+        feeds = {sess.graph.get_tensor_by_name(n): system.as_raw(p) for n, p in files.items()}
+        function = Function(sess.graph, "init", list(feeds), [], [getattr(init, "op", init)])
+        program = lowering.lower(function, store=sess._store)
+        run_at_load(program, sess._cells, *map(arrays.box, feeds.values()))
     variables = [(prefix + slot.key, slot.where, slot.handle.name) for slot in restored]
-    origin = Origin(variables, saver._other_keys if saver else [], assets, init_name)
+    origin = Origin(variables, saver._other_keys if saver else [], files, init_name)
     ORIGINS.setdefault(sess.graph, []).append(origin)
     return saver
 

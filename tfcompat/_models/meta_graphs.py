@@ -15,6 +15,7 @@ from tfcompat._files import gfile, system
 from tfcompat._files.atomic import write_whole
 from tfcompat._graph import attrs as attr_values
 from tfcompat._graph import resources, signatures
+from tfcompat._graph.confinement import Home
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.importer import import_graph_def
 from tfcompat._graph.operation import Operation, SymbolicTensor
@@ -124,6 +125,7 @@ def from_meta_graph(
     scope: str | None = None,
     clear_devices: bool = False,
     input_map: Mapping[str, Any] | None = None,
+    home: Home | None = None,
 ) -> str:
     """Add the nodes and collections to `graph`. Returns the prefix that their names have got."""
     graph_def = meta_graph.graph_def
@@ -137,7 +139,10 @@ def from_meta_graph(
         prefix = full and f"{full}/"
         graph_def = _kept_apart(graph_def, graph, prefix) if prefix else graph_def
         ops = meta_graph.meta_info_def.stripped_op_list
+        before = len(graph.get_operations())
         import_graph_def(graph_def, input_map, name=prefix, producer_op_list=ops)
+        for op in graph.get_operations()[before:]:
+            op._home = home
         variables: dict[str, Variable] = {}
 
         def variable(serialized: bytes) -> Variable:

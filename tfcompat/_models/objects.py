@@ -1,63 +1,132 @@
-"""tf.saved_model.load: a model's signatures, variables and assets, as Python objects."""
+"""tf.saved_model.load: a model's signatures, functions, variables and assets, as Python objects."""
 
 from __future__ import annotations
 
+import dataclasses
+import functools
+import inspect
 import types
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from tfcompat import _protos
+from tfcompat import _protos, errors
+from tfcompat._api.control import wrapped
+from tfcompat._api.state.trackable import Asset, AutoTrackable
 from tfcompat._api.state.variables import Variable
-from tfcompat._files import system
-from tfcompat._graph.context import building
+from tfcompat._graph import library, lowering, resources, tracing
+from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph, GraphKeys
 from tfcompat._graph.registry import Cell
 from tfcompat._graph.session import Session
-from tfcompat._models import loader, slots, view
-from tfcompat._models.loaded_signatures import ConcreteFunction
-from tfcompat._values import arrays, dtypes
-from tfcompat._values.specs import TensorSpec
-from tfcompat._values.tensor import EagerTensor
+from tfcompat._models import assets, loader, slots, structured, view
+from tfcompat._models.loaded_functions import (
+    LoadedFunction,
+    RestoredFunction,
+    Signature,
+    Unusable,
+    signature_of,
+)
+from tfcompat._models.tensor_info import get_tensor_from_tensor_info
+from tfcompat._ops import rules
+from tfcompat._ops.state.table_kinds import Table
+from tfcompat._values import arrays, dtypes, nest
+from tfcompat._values.specs import TensorSpec, components_of
+from tfcompat._values.tensor import EagerTensor, Tensor
+from tfcompat._values.tensor_proto import make_ndarray
+
+_SEQUENCES = ("trackable_list_wrapper", "trackable_tuple_wrapper")
 
 
-class Asset:
-    """A file of a loaded model."""
-
-    def __init__(self, path: Any) -> None:
-        self.asset_path = EagerTensor(
-            arrays.box(system.as_raw(system.as_path(path))), dtypes.string
-        )
-
-
-class LoadedObject:
+class LoadedObject(AutoTrackable):
     """An object of a loaded model, with what it holds as attributes."""
 
     def __getattr__(self, name: str) -> Any:
         held = ", ".join(key for key in vars(self) if not key.startswith("_")) or "nothing"
         raise AttributeError(f"The loaded object has no attribute {name!r}. It holds {held}.")
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError(
-            "tfcompat calls a loaded model only through its `signatures`. To run its maths, "
-            "convert it and use tf.lite.Interpreter, or call TensorFlow Serving."
+
+class CallableObject(LoadedObject):
+    """One whose `__call__` was saved."""
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return vars(self)["__call__"](*args, **kwargs)
+
+
+class Resource(LoadedObject):
+    """A table of a loaded model, or a resource of another library's."""
+
+    def __init__(self) -> None:
+        self._self_cell = Cell("resource")
+
+    @property
+    def resource_handle(self) -> Tensor:
+        handle, held = (
+            EagerTensor(arrays.box(self._self_cell), dtypes.resource),
+            self._self_cell.value,
         )
+        key, value = (
+            (held.key_dtype, held.value_dtype) if isinstance(held, Table) else [dtypes.string] * 2
+        )
+        return tracing.capture(handle, "HashTableV2", key_dtype=key, value_dtype=value)
 
 
 def _variable(cell: Cell, spec: TensorSpec, trainable: bool) -> Variable:
-    """An eager variable that shares its value with the model's session."""
-    with building(None):
-        variable = Variable(EagerTensor(arrays.zeros((), spec.dtype), spec.dtype), trainable)
+    """An eager variable whose value is in `cell`."""
+    variable = Variable(EagerTensor(arrays.zeros((), spec.dtype), spec.dtype), trainable)
     variable._name, variable._shape = f"{spec.name}:0", spec.shape
     variable._handle = EagerTensor(arrays.box(cell), dtypes.resource)
     return variable
 
 
-def _v1_root(session: Session, restored: list[slots.Slot]) -> LoadedObject:
-    graph, root = session.graph, LoadedObject()
+def _keywords(key: str, tensor: view.SignatureTensor) -> list[str]:
+    """As in TensorFlow, a sparse or ragged input is passed as its dense components."""
+    if tensor.kind == "sparse":
+        return [f"{key}_{part}" for part in ("indices", "values", "dense_shape")]
+    return [f"{key}_component_{index}" for index in range(len(tensor.components))] or [key]
+
+
+def _defaults(signature: view.Signature | None) -> dict[str, Any]:
+    stored = signature.proto.defaults.items() if signature else ()
+    return {key: make_ndarray(value) for key, value in stored}
+
+
+def _v1_signature(session: Session, key: str, signature: view.Signature) -> Signature:
+    def tensor(info: view.SignatureTensor) -> Any:
+        found = get_tensor_from_tensor_info(info.proto, session.graph)
+        if isinstance(found, Tensor) and found.shape.is_compatible_with(info.shape):
+            found.set_shape(info.shape)
+        return found
+
+    with session.graph.as_default():
+        feeds = {
+            keyword: tensor(part)
+            for name, each in signature.inputs.items()
+            for keyword, part in zip(_keywords(name, each), each.components or [each], strict=True)
+        }
+        results = {name: tensor(each) for name, each in signature.outputs.items()}
+    feeds = dict(sorted(feeds.items()))
+    specs = {name: TensorSpec(x.shape, x.dtype.base_dtype, name) for name, x in feeds.items()}
+    outputs: list[Any] = [part for each in nest.flatten(results) for part in components_of(each)]
+    function = Function(session.graph, key, list(feeds.values()), outputs, [], store=session._store)
+    anything = signature_of(_protos.FunctionSpec())
+    positional, defaults = int(len(feeds) == 1), _defaults(signature)
+    return Signature(function, list(feeds), positional, defaults, anything, ((), specs), results)
+
+
+def _readable(make: Callable[[], Any]) -> Any:
+    try:
+        return make()
+    except (NotImplementedError, errors.OpError, KeyError, ValueError, TypeError) as error:
+        return Unusable(error)
+
+
+def _v1_root(model: view.SavedModel, meta: view.MetaGraph) -> LoadedObject:
+    session, root = Session(graph=Graph()), LoadedObject()
+    graph, saver = session.graph, loader.load_into(session, model, meta)
     trainable = {each.name for each in graph.get_collection(GraphKeys.TRAINABLE_VARIABLES)}
-    order = {
-        each.name: i for i, each in enumerate(graph.get_collection(GraphKeys.GLOBAL_VARIABLES))
-    }
+    order = {x.name: i for i, x in enumerate(graph.get_collection(GraphKeys.GLOBAL_VARIABLES))}
+    restored = saver._slots if saver else []
     variables = [
         _variable(
             slots.cell_of(session, slot.handle),
@@ -66,46 +135,161 @@ def _v1_root(session: Session, restored: list[slots.Slot]) -> LoadedObject:
         )
         for slot in sorted(restored, key=lambda slot: order.get(slot.handle.name, len(order)))
     ]
-    vars(root).update(graph=graph, variables=variables)
+
+    def prune(feeds: Any, fetches: Any, name: str | None = None) -> Any:
+        """Return the function from `feeds` to `fetches`, which are tensors or their names."""
+        return wrapped.pruned(graph, session._store, feeds, fetches, name or "pruned")
+
+    signatures = {
+        key: _readable(functools.partial(_v1_signature, session, key, each))
+        for key, each in meta.signatures.items()
+    }
+    paths = [Asset(each.path) for each in meta.assets]
+    vars(root).update(
+        graph=graph, variables=variables, prune=prune, signatures=signatures, asset_paths=paths
+    )
     return root
 
 
-def _v2_root(model: view.SavedModel, graph: view.MetaGraph, cells: dict[str, Cell]) -> Any:
-    """Rebuild the tree of objects. The checkpoint numbers them as the model does."""
-    nodes = graph.proto.object_graph_def.nodes
-    saved = model.variables._object_graph().nodes
+class _Objects:
+    """The tree of objects of a TensorFlow 2 model. Its checkpoint numbers them as it does."""
 
-    def create(index: int, node: _protos.SavedObject) -> Any:
-        if node.HasField("variable"):
-            info = node.variable
-            attributes = saved[index].attributes if index < len(saved) else ()
-            key = next((a.checkpoint_key for a in attributes if a.name == "VARIABLE_VALUE"), "")
-            cell = cells.get(key) or Cell(info.name, model.variables.get(key))
-            spec = TensorSpec(info.shape, info.dtype, info.name or "Variable")
-            return _variable(cell, spec, info.trainable)
-        if node.HasField("asset"):
-            return Asset(graph.assets[node.asset.asset_file_def_index].path)
-        kind = node.user_object.identifier
-        if kind in ("trackable_list_wrapper", "trackable_tuple_wrapper") and index:
-            numbered = all(child.local_name.isdecimal() for child in node.children)
-            return [] if numbered else LoadedObject()
-        return {} if kind == "trackable_dict_wrapper" and index else LoadedObject()
-
-    try:
-        objects = [create(index, node) for index, node in enumerate(nodes)]
-        for node, parent in zip(nodes, objects, strict=True):
-            children = {child.local_name: objects[child.node_id] for child in node.children}
+    def __init__(self, model: view.SavedModel, meta: view.MetaGraph) -> None:
+        self.meta, self.checkpoint = meta, model.variables
+        self.nodes = meta.proto.object_graph_def.nodes
+        self.saved = self.checkpoint._object_graph().nodes
+        self.graph, self.store = Graph(), resources.Store()
+        ops = meta.proto.meta_info_def.stripped_op_list.op
+        library.adopt(self.graph, meta.proto.graph_def, ops)
+        self.graph._home = assets.home(model.directory, is_saved_model=True)
+        self.constants = {n.name: n for n in meta.proto.graph_def.node if n.op == "Const"}
+        self.objects: list[Any] = [self.create(index, n) for index, n in enumerate(self.nodes)]
+        signatures = self.children(0).get("signatures")
+        names = {} if signatures is None else self.children(signatures)
+        keys = {index: key for key, index in names.items()}
+        for index, node in enumerate(self.nodes):
+            if node.HasField("bare_concrete_function"):
+                make = functools.partial(self.bare, node.bare_concrete_function, keys.get(index))
+                self.objects[index] = _readable(make)
+        for index, parent in enumerate(self.objects):
+            children = {name: self.objects[each] for name, each in self.children(index).items()}
             if isinstance(parent, list):
                 parent += (children[key] for key in sorted(children, key=int))
             elif isinstance(parent, dict | LoadedObject):
                 (parent if isinstance(parent, dict) else vars(parent)).update(children)
-        return objects[0]
-    except IndexError:
-        raise OSError(f"The object graph in {model.file} is damaged.") from None
+        self.fill_resources()
+        vars(self.objects[0])["signatures"] = {key: self.objects[i] for key, i in names.items()}
+
+    def children(self, index: int) -> dict[str, int]:
+        return {child.local_name: child.node_id for child in self.nodes[index].children}
+
+    def keys(self, index: int) -> dict[str, str]:
+        """Where the checkpoint has each part of an object's state."""
+        attributes = self.saved[index].attributes if index < len(self.saved) else ()
+        return {each.name: each.checkpoint_key for each in attributes}
+
+    def variable(self, index: int, info: _protos.SavedVariable) -> Variable:
+        spec = TensorSpec(info.shape, info.dtype, info.name or "Variable")
+        variable = _variable(cell := Cell(spec.name or ""), spec, info.trainable)
+        if (key := self.keys(index).get("VARIABLE_VALUE")) and spec.dtype.is_numpy_compatible:
+            slot = slots.Slot(key, None, variable._handle, spec.dtype, spec.shape)
+            (cell.value,) = slots.stored_values(self.checkpoint, [slot])
+        return variable
+
+    def create(self, index: int, node: _protos.SavedObject) -> Any:
+        kind, names = node.WhichOneof("kind"), self.children(index)
+        match kind if index else "root":
+            case "variable":
+                return self.variable(index, node.variable)
+            case "asset":
+                return Asset(self.meta.assets[node.asset.asset_file_def_index].path)
+            case "constant":
+                proto = self.constants[node.constant.operation].attr["value"].tensor
+                return convert_to_tensor(make_ndarray(proto), proto.dtype)
+            case "function":
+                return RestoredFunction(node.function, self.trace)
+            case "resource":
+                return Resource()
+            case "user_object" if node.user_object.identifier == "trackable_dict_wrapper":
+                return {}
+            case "user_object" if node.user_object.identifier in _SEQUENCES:
+                return [] if all(map(str.isdecimal, names)) else LoadedObject()
+        return CallableObject() if "__call__" in names else LoadedObject()
+
+    def captured(self, index: int) -> Tensor:
+        held = self.objects[index]
+        if isinstance(held, Variable):
+            return held.handle
+        if isinstance(held, Resource):
+            return held.resource_handle
+        if not isinstance(held, Asset | Tensor):
+            raise OSError("The model's object graph is damaged: a function captures no tensor.")
+        return convert_to_tensor(held.asset_path if isinstance(held, Asset) else held)
+
+    def parts(self, name: str) -> tuple[Any, ...]:
+        """A stored function, and then its specs, results, captures and variables."""
+        stored = self.meta.proto.object_graph_def.concrete_functions.get(name)
+        whole = library.function_named(self.graph, name)
+        if stored is None or not all(0 <= i < len(self.objects) for i in stored.bound_inputs):
+            raise OSError(f"The model's description of the function {name!r} is damaged.")
+        count, bound = len(whole.inputs) - len(stored.bound_inputs), list(stored.bound_inputs)
+        function = dataclasses.replace(
+            whole, parameters=whole.inputs[:count], captures=whole.inputs[count:], store=self.store
+        )
+        return (
+            function,
+            structured.decode(stored.canonicalized_input_signature),
+            structured.decode(stored.output_signature),
+            [functools.partial(self.captured, index) for index in bound],
+            [each for index in bound if isinstance(each := self.objects[index], Variable)],
+        )
+
+    def trace(self, name: str, signature: inspect.Signature) -> LoadedFunction:
+        function, *others = self.parts(name)
+        return LoadedFunction(function, signature, *others)
+
+    def bare(self, proto: _protos.SavedBareConcreteFunction, key: str | None) -> Signature:
+        function, *others = self.parts(proto.concrete_function_name)
+        keywords, defaults = (
+            list(proto.argument_keywords),
+            _defaults(self.meta.signatures.get(key or "")),
+        )
+        positional = max(proto.allowed_positional_arguments, len(keywords) == 1)
+        signature = _readable(functools.partial(signature_of, proto.function_spec))
+        if isinstance(signature, Unusable):  # Its keywords are no names in Python.
+            signature = signature_of(_protos.FunctionSpec())
+        return Signature(function, keywords, positional, defaults, signature, *others)
+
+    def perform(self, resource: Resource, name: str) -> list[Any]:
+        """Run what can be run of one of a resource's own functions."""
+        if not isinstance(function := vars(resource).get(name), RestoredFunction):
+            return []
+        for each in function.concrete_functions[:1]:
+            captured = [tensor._array for tensor in each.captured_inputs]  # type: ignore[attr-defined]
+            return loader.run_at_load(lowering.lower(each._function, captured=captured), {})
+        return []
+
+    def fill_resources(self) -> None:
+        found = {i: each for i, each in enumerate(self.objects) if isinstance(each, Resource)}
+        for resource in found.values():
+            for handle in self.perform(resource, "_create_resource")[:1]:
+                resource._self_cell = rules.held(handle, Cell)
+        for index, resource in found.items():
+            self.perform(resource, "_initialize")
+            # The entries are under two keys, or under one with two endings.
+            stems = {
+                key.removesuffix("-keys").removesuffix("-values")
+                for key in self.keys(index).values()
+            }
+            for stem in stems if isinstance(table := resource._self_cell.value, Table) else ():
+                if f"{stem}-keys" in self.checkpoint:
+                    table.restore(
+                        self.checkpoint[f"{stem}-keys"], self.checkpoint[f"{stem}-values"]
+                    )
 
 
 def load(export_dir: Any, tags: str | Iterable[str] | None = None, options: None = None) -> Any:
-    """Load a SavedModel, and return an object with its `signatures`, variables and assets.
+    """Load a SavedModel, and return an object with its `signatures`, functions and variables.
 
     `tf.saved_model.read` describes a model without reading its variables.
     """
@@ -117,23 +301,19 @@ def load(export_dir: Any, tags: str | Iterable[str] | None = None, options: None
         raise ValueError(f"The SavedModel has several graphs; pass `tags`, one of {sets}.")
     v1 = not model.meta_graphs[0].proto.HasField("object_graph_def")
     try:
-        graph = model.meta_graph(tags)
+        meta = model.meta_graph(tags)
     except RuntimeError as error:
         raise (RuntimeError if v1 else ValueError)(*error.args) from None
-    if not v1:
-        len(model.variables)  # If they are missing, TensorFlow 2 raises another class than 1.
-    session = Session(graph=Graph())
-    saver = loader.load_into(session, model, graph)
-    restored = saver._slots if saver else []
-    if v1:
-        root = _v1_root(session, restored)
-    else:
-        cells = {s.key: slots.cell_of(session, s.handle) for s in restored if not s.where}
-        root = _v2_root(model, graph, cells)
-    functions = {k: ConcreteFunction(k, each, session, v1) for k, each in graph.signatures.items()}
+    with tracing.eagerly():
+        try:
+            root = _v1_root(model, meta) if v1 else _Objects(model, meta).objects[0]
+        except (IndexError, KeyError):
+            if v1:
+                raise
+            raise OSError(f"The object graph in {model.file} is damaged.") from None
     vars(root).update(
-        signatures=types.MappingProxyType(functions),
-        tensorflow_version=graph.tensorflow_version,
-        tensorflow_git_version=graph.proto.meta_info_def.tensorflow_git_version,
+        signatures=types.MappingProxyType(root.signatures),
+        tensorflow_version=meta.tensorflow_version,
+        tensorflow_git_version=meta.proto.meta_info_def.tensorflow_git_version,
     )
     return root

@@ -15,7 +15,7 @@ from tfcompat._files import gfile, system
 from tfcompat._graph.context import executing_eagerly
 from tfcompat._graph.graph import get_default_graph
 from tfcompat._graph.session import Session
-from tfcompat._models import bundle_writer, slots
+from tfcompat._models import assets, bundle_writer, slots
 from tfcompat._models.bundle_writer import Piece, write_pieces
 from tfcompat._models.checkpoint_state import STATE_FILENAME, update_checkpoint_state
 from tfcompat._models.checkpoints import open_checkpoint
@@ -226,11 +226,12 @@ def import_meta_graph(
     input_map, graph = kwargs.pop("input_map", None), kwargs.pop("graph", None)
     refuse("import_meta_graph", **kwargs)
     refuse_eager()
-    meta_graph = meta_graph_or_file
+    meta_graph, home = meta_graph_or_file, None
     if not hasattr(meta_graph, "graph_def"):
-        meta_graph = read_meta_graph(system.as_path(meta_graph_or_file))
+        meta_graph = read_meta_graph(path := system.as_path(meta_graph_or_file))
+        home = assets.home(system.parent(path) or ".", is_saved_model=False)
     with (graph or get_default_graph()).as_default() as graph:
-        prefix = from_meta_graph(meta_graph, graph, import_scope, clear_devices, input_map)
+        prefix = from_meta_graph(meta_graph, graph, import_scope, clear_devices, input_map, home)
         return saver_for(meta_graph, prefix)
 
 

@@ -59,7 +59,8 @@ def _pieces(region: Region) -> list[Region]:
 
     While onnxruntime lays out a model's filters it holds several copies of them all.
     """
-    most = max(_PIECE_BYTES, _bytes(region.nodes, "Conv") // 16)
+    total = _bytes(region.nodes, "Conv")
+    most = max(_PIECE_BYTES, total // 16)
     pieces, end, size, wanted = list[Region](), len(region.nodes), 0, dict.fromkeys(region.outputs)
     needed = dict(wanted)
     for start, node in reversed(list(enumerate(region.nodes))):
@@ -67,7 +68,9 @@ def _pieces(region: Region) -> list[Region]:
         for value in node.outputs:
             needed.pop(value, None)
         needed.update({value: None for value in node.inputs if value.constant is None})
-        if start and not (own and size > most and all(v.dtype != "variant" for v in needed)):
+        if start and not (
+            own and size > most and total > 2 * most and all(v.dtype != "variant" for v in needed)
+        ):
             continue
         nodes = region.nodes[start:end]
         made = {value for each in nodes for value in each.outputs}
@@ -92,18 +95,15 @@ class _Loaded:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if _bytes(region.nodes, "MatMul", "Einsum") > _MOST_PACKED_BYTES:
             options.add_session_config_entry("session.disable_prepacking", "1")
-        # It copies the arrays that were made for it, which can then go, and borrows the others.
-        copied = {name: x for name, x in weights.items() if callable(graph.constants[name])}
-        if copied:
-            values = list(map(ort.OrtValue.ortvalue_from_numpy, copied.values()))
-            options.add_external_initializers(list(copied), values)
-        self.lent = {
-            name: x.reshape(-1).view("u1") for name, x in weights.items() if name not in copied
-        }
-        if buffers := list(self.lent.values()):
-            options.add_session_config_entry(_BORROW, "1")
-            sizes = list(map(len, buffers))
-            options.add_external_initializers_from_files_in_memory(list(self.lent), buffers, sizes)
+        # It lays filters out anew, so it copies those, and ours can go. Other weights it borrows.
+        filters = sum(x.nbytes for name, x in weights.items() if callable(graph.constants[name]))
+        buffers = [array.reshape(-1).view("u1") for array in weights.values()]
+        sizes = list(map(len, buffers))
+        borrows = 2 * filters < sum(sizes)
+        self.lent = buffers if borrows else []
+        options.add_session_config_entry(_BORROW, str(int(borrows)))
+        if weights:
+            options.add_external_initializers_from_files_in_memory(list(weights), buffers, sizes)
         self.session = ort.InferenceSession(
             model, options, ["CPUExecutionProvider"], enable_fallback=False
         )
@@ -121,12 +121,13 @@ class Session:
         self._load()
 
     def _load(self) -> None:
-        pieces, loaded = _pieces(self._region), []
-        for piece in pieces:
-            loaded.append(_Loaded(piece))
+        pieces, loaded = _pieces(self._region), {}
+        for index in sorted(range(len(pieces)), key=lambda i: -_bytes(pieces[i].nodes, "Conv")):
+            loaded[index] = _Loaded(pieces[index])
             if len(pieces) > 1 and sys.platform == "linux":  # glibc would keep the freed copies.
                 getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
-        self._loaded, self._made_for = loaded, (os.getpid(), threads)
+        self._loaded = [loaded[index] for index in range(len(pieces))]
+        self._made_for = os.getpid(), threads
 
     def __call__(self, *arrays: Array) -> Sequence[Array] | None:
         values = {}

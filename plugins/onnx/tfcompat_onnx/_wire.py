@@ -33,7 +33,7 @@ def _text(field: int, content: bytes | str) -> bytes:
 def _tensor(name: str, array: Array, apart: dict[str, Array] | None) -> bytes:
     head = b"".join(_number(1, size) for size in array.shape)
     head += _number(2, _TYPES[array.dtype]) + _text(8, name)
-    if apart is None or array.nbytes <= SMALL_BYTES:
+    if apart is None or array.nbytes <= SMALL_BYTES or array.ndim < 2:
         return head + _text(9, array.tobytes())
     apart[name] = np.require(array, requirements=["C", "A"])
     return head + _text(13, _text(1, "location") + _text(2, name)) + _number(14, 1)
