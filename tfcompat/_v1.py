@@ -9,7 +9,8 @@ from tfcompat._api.control.placeholders import (
     sparse_placeholder,
 )
 from tfcompat._api.control.python_calls import py_func
-from tfcompat._api.image.images import random_crop
+from tfcompat._api.image.augmentation import random_crop
+from tfcompat._api.image.geometry import extract_image_patches
 from tfcompat._api.math.elementwise import (
     ceil,
     floordiv,
@@ -146,6 +147,7 @@ __all__ = [
     "enable_v2_behavior",
     "enable_v2_tensorshape",
     "encode_base64",
+    "extract_image_patches",
     "floordiv",
     "floormod",
     "get_collection",

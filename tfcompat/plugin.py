@@ -384,3 +384,45 @@ class Hooks:
         later. It returns None for arrays that it cannot handle, and for those that TensorFlow
         refuses: the core then runs the nodes itself, and words the error.
         """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_interpolate(self, images: Array, rows: Array, columns: Array) -> Array | None:
+        """Sample images bilinearly at every pair of a row and a column, into a new float32 array.
+
+        `images` is uint8 or float32, with the axes (batch, height, width, channels) and at least
+        one pixel each. `rows` and `columns` are float32 vectors of finite, fractional indices. One
+        lies between the pixels at its floor and its ceiling, both clamped to the image, and gives
+        `first + (second - first) * (index - floor)`: along the width first, in float32.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_resample(
+        self, images: Array, rows: Array, row_weights: Array, columns: Array, column_weights: Array
+    ) -> Array | None:
+        """Sum weighted rows of images, and then weighted columns, into a new float32 array.
+
+        `images` is as for `tfcompat_interpolate`. Output row i is the sum over k, in order and in
+        float32, of `row_weights[i, k]` times the input row `rows[i, k]`, clamped to the image. A
+        weight of 0 adds nothing, even of NaN. The indices are int64 and the weights float32, in
+        matrices of at least one column. Columns are made likewise.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_adjust_hue(self, pixels: Array, deltas: Array) -> Array | None:
+        """Turn the hues of `pixels[i]` by `deltas[i]` whole circles, into a new array.
+
+        Both are float32, and `pixels` has the axes (images, pixels, 3), in RGB. A pixel keeps its
+        least and its greatest value. What is not finite gives some value, and no error.
+        """
+
+    @_hookspec(firstresult=True)
+    def tfcompat_adjust_saturation(self, pixels: Array, factors: Array) -> Array | None:
+        """Like `tfcompat_adjust_hue`, but multiply HSV's saturation, and clamp it to [0, 1]."""
+
+    @_hookspec(firstresult=True)
+    def tfcompat_unfilter_png(self, lines: Array, pixel_bytes: int) -> Array | None:
+        """Undo PNG's filters, into a new uint8 array whose last axis lacks the first byte.
+
+        `lines` is uint8, with the axes (images, rows, bytes). A row is its filter's number, 0 to
+        4, and then whole pixels of `pixel_bytes`, 1 to 8.
+        """

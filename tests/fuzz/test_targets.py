@@ -9,7 +9,7 @@ import pytest
 pytest.importorskip("tfcompat_c", exc_type=ImportError)
 
 
-@pytest.fixture(params=["tensor", "examples", "records", "index"])
+@pytest.fixture(params=["tensor", "examples", "records", "index", "images", "pixels"])
 def target(request, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
     return importlib.import_module(f"targets.{request.param}")

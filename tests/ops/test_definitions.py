@@ -11,20 +11,20 @@ from tfcompat._graph import registry, signatures
 
 # Ops that these tests do not hold for yet.
 DROP_ATTRS = """
-DecodeJpeg ParseExampleV2
+ParseExampleV2
 ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample
 
 
 """
 LACK_CASES = """
 Assign AssignAdd AssignSub AssignVariableOp BatchNormWithGlobalNormalization
-BitwiseXor DecodeBmp DecodeGif IdentityN
+BitwiseXor IdentityN
 IsVariableInitialized
 MatchingFiles NoOp ParseExample ParseExampleV2 ParseSequenceExample ParseSequenceExampleV2
 ParseSingleExample ParseSingleSequenceExample PartitionedCall Placeholder PlaceholderWithDefault
-Prelinearize PrelinearizeTuple PrintV2 RandomShuffle RandomStandardNormal RandomUniform ReadFile
+Prelinearize PrelinearizeTuple PrintV2 ReadFile
 SerializeTensor Snapshot StatefulPartitionedCall StatelessIf StatelessWhile StopGradient
-TruncatedNormal VarHandleOp VarIsInitializedOp Variable VariableV2 WriteFile ZerosLike
+VarHandleOp VarIsInitializedOp Variable VariableV2 WriteFile ZerosLike
 AudioSummaryV2 HistogramSummary ImageSummary MergeSummary MergeV2Checkpoints Restore RestoreSlice
 RestoreV2 Save SaveSlices SaveV2 ScalarSummary ShardedFilename ShardedFilespec TensorSummaryV2
 """

@@ -103,3 +103,51 @@ def test_random_initializers(initializer, mean, deviation):
         drawn = session.run(weights)
     assert drawn.dtype == np.float64
     assert (drawn.mean(), drawn.std()) == pytest.approx((mean, deviation), abs=deviation / 15)
+
+
+def test_seeds_in_a_graph_are_tensorflows():
+    with tf.Graph().as_default():
+        tf.set_random_seed(2)
+        node, session = tf.random.uniform([]), tf.Session()
+    assert [session.run(node), session.run(node)] == pytest.approx([0.829, 0.304], abs=1e-3)
+
+
+def test_a_function_goes_on_until_the_seed_is_set_again():
+    tf.random.set_seed(1)
+    draw = tf.function(lambda: tf.random.uniform([]))
+    first, second = float(draw()), float(draw())
+    tf.random.set_seed(2)
+    assert float(draw()) == first == pytest.approx(0.81269646) != second
+
+
+def test_a_map_goes_on_through_repeats_and_restarts_with_each_iterator():
+    tf.random.set_seed(2)
+    dataset = tf.data.Dataset.range(2).map(lambda _: tf.random.uniform([])).repeat(2)
+    for _ in range(2):
+        assert list(map(float, dataset)) == pytest.approx([0.829, 0.304, 0.897, 0.201], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda n: tf.random.normal([3], seed=1),
+        lambda n: tf.random.truncated_normal([5], seed=1),
+        lambda n: tf.random.uniform([2], 0, n + 1, tf.int64, seed=1),
+        lambda n: tf.random.uniform([n % 3], seed=1),
+        lambda n: tf.random.shuffle(tf.range(6), seed=1),
+        lambda n: tf.random.categorical([[0.0, 1, 2]], 3, seed=1),
+        lambda n: tf.random.gamma([2], [0.5, 3], seed=1),
+        lambda n: tf.random.poisson([2], [4, 50], seed=1),
+    ],
+)
+def test_a_batch_draws_what_its_elements_would_one_by_one(draw):
+    tf.random.set_seed(1)
+    mapped = [each.numpy().tolist() for each in tf.data.Dataset.range(40).map(draw)]
+    assert mapped == [draw(tf.constant(n, tf.int64)).numpy().tolist() for n in range(40)]
+
+
+def test_a_generator_is_kept_in_a_checkpoint_and_moves_on_in_a_function(tmp_path):
+    generator, other = tf.random.Generator.from_seed(1), tf.random.Generator.from_seed(2)
+    tf.train.Checkpoint(g=other).restore(tf.train.Checkpoint(g=generator).save(str(tmp_path / "c")))
+    draw = tf.function(lambda: generator.normal([]))
+    assert [float(draw()), float(draw())] == [float(other.normal([])), float(other.normal([]))]

@@ -55,6 +55,8 @@ def groups(depth):
     return header(INT32, []) + tag(30, 3) * depth + tag(30, 4) * depth
 
 
+PIXELS, FLOATS = np.ones((1, 2, 2, 3), np.float32), np.float32([0, 0.5])
+TAPS = np.int64([[0, 1]]), FLOATS[None]
 # For each kernel, the arguments of calls that succeed, and of calls that fail.
 CALLS = {
     "parse_tensor": (
@@ -95,6 +97,14 @@ CALLS = {
     "parse_example_spans": with_spans(example_calls(1, lambda feature: feature)),
     "parse_feature_lists": example_calls(2, lambda feature: field(1, feature)),
     "sparse_indices": ([(np.int64([2, -1, 1]),)], [(NUMBERS,), (WORD,)]),
+    "interpolate": (
+        [(PIXELS, FLOATS, FLOATS)],
+        [(PIXELS, FLOATS, NUMBERS), (WORD, FLOATS, FLOATS)],
+    ),
+    "resample": ([(PIXELS, *TAPS, *TAPS)], [(PIXELS, *TAPS, TAPS[0][:, :1], TAPS[1])]),
+    "adjust_hue": ([(PIXELS[0], FLOATS)], [(PIXELS[0], FLOATS[:1])]),
+    "adjust_saturation": ([(PIXELS[0], FLOATS)], [(PIXELS, FLOATS)]),
+    "unfilter_png": ([(np.ones((4, 2, 2), np.uint8).T, 3)], [(np.ones((2, 2, 4), np.uint8), 2)]),
     "philox": ([(np.uint64([[1, 2, 3]]), 2)], [(NUMBERS, 1), (np.uint64([[1, 2, 3]]), -1)]),
     "hash_strings": (
         [([WORD], method, (2**63, 1000)) for method in ("farm", "sip", "murmur")],

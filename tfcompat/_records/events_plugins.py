@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat import _protos
-from tfcompat._api.image import codecs, images
+from tfcompat._api.image import codecs, colours
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._records.events_writers import computed, summary_scope, write
@@ -97,7 +97,7 @@ def _first(batch: Array, most: Array) -> Array:
 
 
 def _pictures(batch: Array, most: Array) -> Array:
-    pixels = images.convert_image_dtype(_first(batch, most), dtypes.uint8, saturate=True)
+    pixels = colours.convert_image_dtype(_first(batch, most), dtypes.uint8, saturate=True)
     size = [b"%d" % batch.shape[2], b"%d" % batch.shape[1]]
     return np.array(size + [codecs.encode_png(each).numpy() for each in pixels], object)
 

@@ -2,13 +2,17 @@
 
 from tfcompat import _namespace
 from tfcompat._api.image.codecs import (
+    decode_and_crop_jpeg,
     decode_bmp,
     decode_gif,
     decode_image,
     decode_jpeg,
     decode_png,
+    decode_webp,
     encode_jpeg,
     encode_png,
+    extract_jpeg_shape,
+    is_jpeg,
 )
 from tfcompat._api.parsing.codec import parse_tensor, serialize_tensor
 from tfcompat._api.parsing.csv import decode_csv
@@ -44,6 +48,7 @@ __all__ = [
     "TFRecordOptions",
     "TFRecordWriter",
     "VarLenFeature",
+    "decode_and_crop_jpeg",
     "decode_base64",
     "decode_bmp",
     "decode_csv",
@@ -52,10 +57,13 @@ __all__ = [
     "decode_jpeg",
     "decode_png",
     "decode_raw",
+    "decode_webp",
     "encode_base64",
     "encode_jpeg",
     "encode_png",
+    "extract_jpeg_shape",
     "gfile",
+    "is_jpeg",
     "matching_files",
     "parse_delimited",
     "parse_example",

@@ -18,7 +18,7 @@
 #include "wire.h"
 
 extern PyMethodDef tensor_functions[], layout_functions[], record_functions[], example_functions[],
-    list_functions[], random_functions[], string_functions[];
+    list_functions[], random_functions[], string_functions[], pixel_functions[];
 
 /* A table entry for a function that takes (module, args, count). */
 #define FAST_FUNCTION(name) {#name, (PyCFunction)(void (*)(void))py_##name, METH_FASTCALL, NULL}

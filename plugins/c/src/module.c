@@ -58,7 +58,7 @@ static PyMethodDef setting_functions[] = {
 
 static PyMethodDef *const formats[] = {tensor_functions, layout_functions, record_functions,
                                        example_functions, list_functions, random_functions,
-                                       string_functions};
+                                       string_functions, pixel_functions};
 
 static PyModuleDef definition = {
     PyModuleDef_HEAD_INIT,

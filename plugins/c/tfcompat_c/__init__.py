@@ -134,3 +134,30 @@ def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]
 @hookimpl
 def tfcompat_philox(streams: Array, count: int) -> Array:
     return _native.philox(streams, count)
+
+
+@hookimpl
+def tfcompat_interpolate(images: Array, rows: Array, columns: Array) -> Array:
+    return _native.interpolate(images, rows, columns)
+
+
+@hookimpl
+def tfcompat_resample(
+    images: Array, rows: Array, row_weights: Array, columns: Array, column_weights: Array
+) -> Array:
+    return _native.resample(images, rows, row_weights, columns, column_weights)
+
+
+@hookimpl
+def tfcompat_adjust_hue(pixels: Array, deltas: Array) -> Array:
+    return _native.adjust_hue(pixels, deltas)
+
+
+@hookimpl
+def tfcompat_adjust_saturation(pixels: Array, factors: Array) -> Array:
+    return _native.adjust_saturation(pixels, factors)
+
+
+@hookimpl
+def tfcompat_unfilter_png(lines: Array, pixel_bytes: int) -> Array:
+    return _native.unfilter_png(lines, pixel_bytes)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from tfcompat.plugin import Array, Backend, ElementType, FeatureKeys, Limits, Spans, hookimpl
-from tfcompat_numpy import _examples, _hashes, _lists, _random, _records, _tensor
+from tfcompat_numpy import _examples, _hashes, _lists, _pixels, _png, _random, _records, _tensor
 
 
 @hookimpl
@@ -118,3 +118,34 @@ def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]
 @hookimpl
 def tfcompat_philox(streams: Array, count: int) -> Array:
     return _random.philox(streams, count)
+
+
+@hookimpl
+def tfcompat_interpolate(images: Array, rows: Array, columns: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return _pixels.interpolate(images, rows, columns)
+
+
+@hookimpl
+def tfcompat_resample(
+    images: Array, rows: Array, row_weights: Array, columns: Array, column_weights: Array
+) -> Array:
+    with np.errstate(all="ignore"):
+        return _pixels.resample(images, rows, row_weights, columns, column_weights)
+
+
+@hookimpl
+def tfcompat_adjust_hue(pixels: Array, deltas: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return _pixels.adjust_hue(pixels, deltas)
+
+
+@hookimpl
+def tfcompat_adjust_saturation(pixels: Array, factors: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return _pixels.adjust_saturation(pixels, factors)
+
+
+@hookimpl
+def tfcompat_unfilter_png(lines: Array, pixel_bytes: int) -> Array:
+    return _png.unfilter(lines, pixel_bytes)

@@ -4,4 +4,4 @@
 or fail in an undocumented way, and otherwise returns whether they accepted it.
 """
 
-NAMES = ("tensor", "examples", "records", "index", "strings")
+NAMES = ("tensor", "examples", "records", "index", "strings", "images", "pixels")

@@ -1,166 +1,294 @@
-"""Decodes and encodes JPEG, PNG, GIF, BMP and WebP images, through Pillow."""
+"""Ops that decode and encode images. A decoder goes by a file's first bytes, whatever its name."""
 
 from __future__ import annotations
 
 import io
-from types import ModuleType
+import itertools
+import struct
 from typing import Any
 
 import numpy as np
 
-from tfcompat import errors, limits
+from tfcompat import errors
+from tfcompat._graph import batches
+from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.registry import op
 from tfcompat._ops import rules
+from tfcompat._ops.image import gif, jpeg, png
+from tfcompat._ops.image.needs import check_size, library
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
-_FORMATS = ["JPEG", "PNG", "GIF", "BMP", "WEBP"]
-_MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
+_JPEG = b"\xff\xd8\xff"
+_JPEG_XL = (b"\xff\x0a", b"\0\0\0\x0cJXL \r\n\x87\n")
+_PLAIN = jpeg.Options()
+_TOGETHER_BYTES = 16 << 20
 
 
-def _pillow() -> ModuleType:
+def _bmp(data: bytes, channels: int) -> Array:
+    """As in TensorFlow, rows are never compressed, and a palette's indices count as greys."""
+    start, width, height, bits = struct.unpack_from("<10xi4xii2xh", data.ljust(32))
+    own, stride = bits // 8, (bits // 8 * width + 3) // 4 * 4
+    if channels == 1 or own not in (1, 3, 4):
+        raise ValueError(
+            f"A BMP has 8, 24 or 32 bits and gives 3 or 4 channels: {bits}, {channels}"
+        )
+    if (
+        len(data) < 32
+        or width < 1
+        or not height
+        or start < 0
+        or len(data) != start + stride * abs(height)
+    ):
+        raise ValueError(
+            f"Invalid BMP data: {len(data)} bytes do not fit {height} x {width} pixels"
+        )
+    rows = np.frombuffer(data, np.uint8, offset=start).reshape(-1, stride)[
+        :: 1 if height < 0 else -1
+    ]
+    stored = rows[:, : width * own].reshape(-1, width, own)
+    pixels = np.full((len(rows), width, channels or own), 255, np.uint8)
+    pixels[..., :3] = stored[..., 2::-1]
+    if own == pixels.shape[2] == 4:
+        pixels[..., 3] = stored[..., 3]
+    return pixels
+
+
+def _webp(data: bytes, channels: int, all_frames: bool) -> Array:
+    flags = data[20] if data[12:16] == b"VP8X" and len(data) > 20 else 0
+    is_animated, has_alpha = flags & 2, flags & 16
+    own = 4 if has_alpha else 3
+    if is_animated:  # Without this flag Pillow hides which parts no frame covers.
+        data = data[:20] + bytes([flags | 16]) + data[21:]
     try:
-        from PIL import Image
-    except ImportError:
-        raise ImportError(
-            "Images need Pillow, which is tfcompat's extra `image`: pip install pillow"
-        ) from None
-    return Image
+        image = library("PIL.WebPImagePlugin").WebPImageFile(io.BytesIO(data))
+        own = own if is_animated else len(image.mode)
+        if channels not in (0, own) or (is_animated and channels == 3):
+            raise ValueError(
+                f"Number of channels requested does not match input: {channels}, {own}"
+            )
+        shape = image.n_frames if all_frames else 1, image.height, image.width, len(image.mode)
+        check_size(shape, len(data), 1)
+        pixels = np.empty(shape, np.uint8)
+        for number, frame in enumerate(pixels):
+            image.seek(number)
+            frame[...] = image
+    except (OSError, SyntaxError, EOFError) as error:
+        raise ValueError(f"Invalid WebP data: {error}") from None
+    return pixels
 
 
-def _own_channels(image: Any) -> int:
-    if image.format == "GIF":
-        return 3
-    transparent = image.mode in ("LA", "RGBA") or "transparency" in image.info
-    return (1 if image.mode[0] in "1LI" else 3) + transparent
-
-
-def _grey(pixels: Array) -> Array:
-    """Luminance as libpng computes it for TensorFlow, which rounds down."""
-    return np.asarray(pixels[..., :3] @ np.array([9797, 19234, 3737]) >> 15, np.uint8)[..., None]
-
-
-def _pixels(image: Any, channels: int, wide: bool) -> Array:
-    """One frame as (height, width, channels): uint16 if `wide`, else uint8."""
-    if image.mode.startswith("I"):  # 16-bit grey
-        grey = np.asarray(image).astype(np.uint16)
-        colours = [grey] * (3 if channels > 2 else 1)
-        alpha = [np.full_like(grey, 65535)] if channels in (2, 4) else []
-        pixels = np.stack(colours + alpha, axis=-1)
-        return pixels if wide else (pixels >> 8).astype(np.uint8)
-    if image.format == "PNG" and channels < 3 <= _own_channels(image):
-        rgba = np.asarray(image.convert("RGBA"))
-        pixels = np.concatenate([_grey(rgba), rgba[..., 3:]], axis=-1)[..., :channels]
-    else:
-        if image.mode == "P" and "transparency" in image.info:
-            image = image.convert("RGBA")
-        mode = _MODES[channels]
-        pixels = np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(mode)))
-    return pixels.astype(np.uint16) * np.uint16(257) if wide else pixels
+def _contents(contents: Array, channels: int) -> bytes:
+    if channels not in (0, 1, 3, 4):
+        raise ValueError(f"`channels` must be 0, 1, 3 or 4 but got {channels}")
+    data: bytes = rules.one(contents, "contents")
+    return data
 
 
 def _decode(
-    contents: Array, channels: int, wide: bool = False, frames: bool = False, ratio: int = 1
+    data: bytes,
+    channels: int,
+    dtype: DType = dtypes.uint8,
+    all_frames: bool = True,
+    options: jpeg.Options = _PLAIN,
+    takes_bmp: bool = False,
 ) -> Array:
-    """An image of any of the formats; with `frames`, a GIF has a first axis for them."""
-    pillow, data = _pillow(), rules.one(contents, "contents")
-    if channels not in (0, *_MODES) or ratio not in (1, 2, 4, 8):
+    """An image of any of the formats. A GIF or WebP has a first axis for its frames."""
+    if data.startswith(_JPEG):
+        pixels = jpeg.decode(data, channels, options)
+    elif data.startswith(png.SIGNATURE):
+        format, lines = png.read(data)
+        pixels = png.decode_all(format, [lines], channels, dtype is not dtypes.uint8)[0]
+    elif data.startswith(b"GIF8"):
+        if channels not in (0, 3):
+            raise ValueError(f"channels must be 0 or 3 for GIF, got {channels}")
+        pixels = gif.decode(data, all_frames)
+    elif data.startswith(b"BM"):
+        if not takes_bmp:
+            raise ValueError("This is a BMP file. Use `decode_bmp` or `decode_image` instead")
+        pixels = _bmp(data, channels)
+    elif data.startswith(b"RIFF") and data[8:12] == b"WEBP":
+        if dtype is not dtypes.uint8:
+            raise ValueError("WebP only supports uint8 for dtype")
+        pixels = _webp(data, channels, all_frames)
+    elif data.startswith(_JPEG_XL):
+        raise errors.UnimplementedError(None, None, "tfcompat does not decode JPEG XL.")
+    else:
         raise ValueError(
-            f"Expected 0 to 4 channels and a ratio of 1, 2, 4 or 8: {channels}, {ratio}"
-        )
-    try:
-        image = pillow.open(io.BytesIO(data), formats=_FORMATS)
-        channels = channels or _own_channels(image)
-        if image.format in ("JPEG", "MPO"):
-            if channels not in (1, 3):
-                raise ValueError(f"A JPEG decodes to 1 or 3 channels, not {channels}")
-            image.draft(_MODES[channels], [max(size // ratio, 1) for size in image.size])
-        elif wide and image.format == "PNG" and data[24] == 16 and data[25] != 0:
-            raise errors.UnimplementedError(
-                None, None, "Pillow keeps only 8 of the 16 bits of a PNG with colour or alpha."
-            )
-        animated = frames and image.format == "GIF"
-        count, decoded = image.n_frames if animated else 1, []
-        for at in range(count):
-            image.seek(at)  # A frame may enlarge the canvas.
-            shape = [count, image.height, image.width, channels][not animated :]
-            limits._check_fill("Decoding the image", shape, len(data), 1 + wide)
-            decoded.append(_pixels(image, channels, wide))
-        return np.stack(decoded) if animated else decoded[0]
-    except pillow.UnidentifiedImageError:
-        raise ValueError(
-            f"Unknown image file format: expected one of {', '.join(_FORMATS)}, but the "
+            "Unknown image file format: expected one of JPEG, PNG, GIF, BMP and WebP, but the "
             f"{len(data)} bytes begin with {data[:12]!r}"
-        ) from None
-    except (OSError, SyntaxError, EOFError, pillow.DecompressionBombError) as error:
-        raise ValueError(f"Cannot decode the image: {error}") from None
+        )
+    return _as(pixels, dtype, len(data))
+
+
+def _as(pixels: Array, dtype: DType, file_bytes: int) -> Array:
+    if pixels.dtype == dtype._numpy:
+        return pixels
+    check_size(pixels.shape, file_bytes, dtype.size)
+    scale = 1 / np.iinfo(pixels.dtype).max if dtype.is_floating else 256
+    return np.asarray(np.multiply(pixels, dtype._numpy.type(scale), dtype=dtype._numpy))
+
+
+def _still(data: bytes, pixels: Array) -> Array:
+    if data.startswith(b"GIF8"):
+        if len(pixels) > 1:
+            raise ValueError(
+                f"Got {len(pixels)} frames, but animated gifs can only be decoded by "
+                "tf.io.decode_gif or tf.io.decode_image"
+            )
+        return np.asarray(pixels[0])
+    return pixels
+
+
+def _pngs_together(call: Call, contents: Any) -> Outputs:
+    """Small PNG files of one format are unfiltered and converted at once."""
+    files = contents.tolist() if type(contents) is np.ndarray and contents.ndim == 1 else [b""]
+    channels, dtype = call.attrs["channels"], call.attrs.get("dtype", dtypes.uint8)
+    if channels not in (0, 1, 3, 4) or not all(each.startswith(png.SIGNATURE) for each in files):
+        return None
+    try:
+        read = list(map(png.read, files))
+        if sum(format.height * format.width for format, _ in read) * 4 > _TOGETHER_BYTES:
+            return None
+        pieces = [
+            png.decode_all(format, [lines for _, lines in run], channels, dtype is not dtypes.uint8)
+            for format, run in itertools.groupby(read, lambda file: file[0])
+        ]
+        return [batches.join_columns([_as(piece, dtype, 0) for piece in pieces])]
+    except ValueError:
+        return None  # The kernel reports it.
 
 
 def _frame_shape(contents: Tensor, *, channels: int) -> Any:
     contents.shape.assert_has_rank(0)
+    if channels < 0:
+        raise ValueError(f"channels must be non-negative, got {channels}")
     return [None, None, channels or None]
 
 
 def _image_shape(contents: Tensor, *, channels: int, expand_animations: bool) -> Any:
-    return UNKNOWN if expand_animations else _frame_shape(contents, channels=channels)
+    shape = _frame_shape(contents, channels=channels)
+    return UNKNOWN if expand_animations else shape
 
 
-@op("DecodeImage", shape=_image_shape)
+def _frames_shape(contents: Tensor, *, channels: int = 3) -> Any:
+    return [None, *_frame_shape(contents, channels=channels)]
+
+
+@op("DecodeImage", shape=_image_shape, batch=_pngs_together)
 def _decode_image(
     contents: Array, *, channels: int, dtype: DType, expand_animations: bool
 ) -> Array:
-    pixels = _decode(contents, channels, dtype is not dtypes.uint8, expand_animations)
-    return pixels.astype(np.float32) / np.float32(65535) if dtype.is_floating else pixels
+    data = _contents(contents, channels)
+    pixels = _decode(data, channels, dtype, expand_animations, takes_bmp=True)
+    return pixels[0] if pixels.ndim == 4 and not expand_animations else pixels
 
 
-@op("DecodeJpeg", shape=_frame_shape)
-def _decode_jpeg(
-    contents: Array, *, channels: int, ratio: int, try_recover_truncated: bool
-) -> Array:
-    if try_recover_truncated:
-        raise errors.UnimplementedError(None, None, "tfcompat does not recover truncated JPEGs.")
-    return _decode(contents, channels, ratio=ratio)
-
-
-@op("DecodePng", shape=_frame_shape)
+@op("DecodePng", shape=_frame_shape, batch=_pngs_together)
 def _decode_png(contents: Array, *, channels: int, dtype: DType) -> Array:
-    return _decode(contents, channels, wide=dtype is dtypes.uint16)
+    data = _contents(contents, channels)
+    return _still(data, _decode(data, channels, dtype))
+
+
+def _cropped_shape(contents: Tensor, *window: Tensor, channels: int) -> Any:
+    shape = _frame_shape(contents, channels=channels)
+    for tensor in window:
+        tensor.shape.assert_is_compatible_with([4])
+        if known := rules.static_ints(tensor):
+            shape[:2] = known[2:]
+    return shape
+
+
+@op("DecodeJpeg", "DecodeAndCropJpeg", shape=_cropped_shape)
+def _decode_jpeg(
+    contents: Array,
+    crop_window: Array | None = None,
+    *,
+    channels: int,
+    ratio: int,
+    fancy_upscaling: bool,
+    try_recover_truncated: bool,
+    acceptable_fraction: float,
+    dct_method: bytes,
+) -> Array:
+    data = _contents(contents, channels)
+    if ratio not in (1, 2, 4, 8):
+        raise ValueError(f"ratio must be 1, 2, 4, or 8, got {ratio}")
+    if dct_method not in (b"", b"INTEGER_FAST", b"INTEGER_ACCURATE"):
+        raise ValueError("dct_method must be one of {'', 'INTEGER_FAST', 'INTEGER_ACCURATE'}")
+    if crop_window is not None and (crop_window.shape != (4,) or not data.startswith(_JPEG)):
+        raise ValueError("Expected a JPEG file, and a crop_window of four elements")
+    window = None if crop_window is None else crop_window.tolist()
+    recovery, is_fast = (
+        (try_recover_truncated, acceptable_fraction),
+        dct_method != b"INTEGER_ACCURATE",
+    )
+    options = jpeg.Options(ratio, fancy_upscaling, *recovery, is_fast, window)
+    return _still(data, _decode(data, channels, options=options))
 
 
 @op("DecodeBmp", shape=_frame_shape)
 def _decode_bmp(contents: Array, *, channels: int) -> Array:
-    return _decode(contents, channels)
+    data = _contents(contents, channels)
+    if data.startswith((_JPEG, png.SIGNATURE, b"GIF8")):
+        raise ValueError("This is not a BMP file. Use `decode_image` instead")
+    return _decode(data, channels, takes_bmp=True)
 
 
-@op("DecodeGif", shape=lambda contents: [None, None, None, 3])
+@op("DecodeGif", shape=lambda contents: _frames_shape(contents))
 def _decode_gif(contents: Array) -> Array:
-    pixels = _decode(contents, 3, frames=True)
+    pixels = _decode(_contents(contents, 3), 3)
     return pixels if pixels.ndim == 4 else pixels[None]
 
 
-def _encode(pixels: Array, format: str, channels: tuple[int, ...], **options: Any) -> bytes:
-    if pixels.ndim != 3 or pixels.shape[2] not in channels or not pixels.size:
-        raise ValueError(f"Expected (height, width, one of {channels}), got shape {pixels.shape}")
-    if pixels.dtype == np.uint16 and pixels.shape[2] > 1:
-        raise errors.UnimplementedError(None, None, "Pillow writes 16-bit PNGs in grey only.")
-    image = _pillow().fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    out = io.BytesIO()
-    image.save(out, format, **options)
-    return out.getvalue()
+@op("DecodeWebP", shape=_frames_shape)
+def _decode_webp(contents: Array, *, channels: int, dtype: DType) -> Array:
+    data = _contents(contents, channels)
+    if data.startswith(b"GIF8"):
+        raise ValueError("This is a GIF file. Use `decode_gif` or `decode_image` instead")
+    return _decode(data, channels, dtype)
 
 
-@op("EncodePng", shape=lambda image: image.shape[:-3] if image.shape else UNKNOWN)
+@op("ExtractJpegShape", shape=lambda contents: [3])
+def _jpeg_shape(contents: Array, *, output_type: DType) -> Array:
+    data = _contents(contents, 0)
+    if not data.startswith(_JPEG[:2]):
+        raise ValueError(f"Invalid JPEG data: the {len(data)} bytes begin with {data[:12]!r}")
+    return np.array(jpeg.read_header(data)[:3], output_type._numpy)
+
+
+def _encoded_shape(image: Tensor) -> Any:
+    return image.shape.with_rank_at_least(3)[:-3] if image.shape else UNKNOWN
+
+
+@op("EncodePng", shape=_encoded_shape)
 def _encode_png(image: Array, *, compression: int) -> Array:
+    if image.ndim < 3 or not image.size or image.shape[-1] > 4:
+        raise ValueError(f"Expected images with pixels of 1 to 4 channels, not {[*image.shape]}")
+    if not -1 <= compression <= 9:
+        raise ValueError(f"compression should be in [-1,9], got {compression}")
     encoded = np.empty(image.shape[:-3], object)
     for index in np.ndindex(encoded.shape):
-        encoded[index] = _encode(image[index], "PNG", (1, 2, 3, 4), compress_level=compression)
+        encoded[index] = png.encode(image[index], compression)
     return encoded
 
 
-@op("EncodeJpeg", shape=rules.scalar)
+def _one_file(image: Tensor, *others: Tensor) -> Any:
+    image.shape.assert_has_rank(3)
+    return []
+
+
+def _check_jpeg(image: Array, channels: tuple[int, ...], quality: int) -> None:
+    if image.ndim != 3 or image.shape[2] not in channels:
+        raise ValueError(f"Expected (height, width, one of {channels}), got {[*image.shape]}")
+    if not 0 <= quality <= 100:
+        raise ValueError(f"quality must be in [0,100], got {quality}")
+
+
+@op("EncodeJpeg", shape=_one_file)
 def _encode_jpeg(
     image: Array,
     *,
@@ -175,15 +303,21 @@ def _encode_jpeg(
     xmp_metadata: bytes,
 ) -> bytes:
     channels = {b"": (1, 3), b"grayscale": (1,), b"rgb": (3,)}.get(format)
-    if channels is None or not 0 <= quality <= 100:
-        raise ValueError("`format` must be '', 'grayscale' or 'rgb', and `quality` from 0 to 100")
-    inch = 2.54 if density_unit == b"cm" else 1
-    return _encode(
-        *(image, "JPEG", channels),
+    if channels is None or density_unit not in (b"in", b"cm"):
+        raise ValueError("format must be '', 'grayscale' or 'rgb', and density_unit 'in' or 'cm'")
+    _check_jpeg(image, channels, quality)
+    return jpeg.encode(
+        image,
+        (1 + (density_unit == b"cm"), x_density, y_density),
+        xmp_metadata,
         quality=quality,
         progressive=progressive,
         optimize=optimize_size,
-        subsampling="4:2:0" if chroma_downsampling else "4:4:4",
-        dpi=(x_density * inch, y_density * inch),
-        xmp=xmp_metadata,
+        subsampling=-1 if chroma_downsampling else 0,
     )
+
+
+@op("EncodeJpegVariableQuality", shape=_one_file)
+def _encode_jpeg_at(images: Array, quality: Array) -> bytes:
+    _check_jpeg(images, (1, 3), rules.one(quality, "quality"))
+    return jpeg.encode(images, quality=quality.item())

@@ -113,7 +113,6 @@ _stateful("TruncatedNormal", distributions.truncated_normal, _given)
 _stateful("RandomShuffle", distributions.shuffled, rules.same, "value")
 _stateful("Multinomial", distributions.categorical, _samples, "output_dtype")
 _stateful("RandomGamma", rejection.gamma, _given_first, "alpha")
-_stateful("RandomPoisson", rejection.poisson, _given_first)
 _stateful("RandomPoissonV2", rejection.poisson, _given_first)
 
 
