@@ -59,7 +59,7 @@ class Case(NamedTuple):
 def _expand(line: str) -> Iterator[str]:
     if loop := re.match(r"for (\w+) in (.*?): (.*)", line):
         for value in loop[2].split():
-            yield from _expand(value.join(re.split(rf"\${loop[1]}\b", loop[3])))
+            yield from _expand(value.join(re.split(rf"\${loop[1]}(?![^\W_])", loop[3])))
     else:
         yield line
 

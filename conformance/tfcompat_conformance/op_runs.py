@@ -51,6 +51,8 @@ def static_shapes(tf: Any, result: Any) -> list[Any]:
 
 
 def fetch(tf: Any, graph: Any, result: Any, feeds: dict[str, Any]) -> list[Any]:
+    if not _tensors(tf, result):
+        return []
     with tf.compat.v1.Session(graph=graph) as session:
         for initializer in graph.get_collection("table_initializer"):
             session.run(initializer, feeds)

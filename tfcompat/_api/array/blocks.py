@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfcompat._api.array import creation, joining
+from tfcompat._api.array import creation, joining, shapes
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
@@ -38,7 +38,7 @@ def required_space_to_batch_paddings(
         base = creation.zeros([count, 2], dtypes.int32) if base_paddings is None else base_paddings
         base = convert_to_tensor(base, dtypes.int32)
         base.shape.assert_is_compatible_with([count, 2])
-        extra = -(sizes + base[:, 0] + base[:, 1]) % blocks
+        extra = -(shapes.reshape(sizes, [count]) + base[:, 0] + base[:, 1]) % blocks
         crops = joining.stack([extra * 0, extra], 1)
         return base + crops, crops
 

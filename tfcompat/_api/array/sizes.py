@@ -23,6 +23,7 @@ def known(value: Any) -> Any:
         raise TypeError(f"Expected an integer, not {value!r}.")
     if (constant := static_value(tensor)) is not None:
         return int(constant)
+    tensor = tensor if tensor.shape else apply("Reshape", tensor, [])
     return tensor if tensor.dtype is dtypes.int32 else apply("Cast", tensor, DstT=dtypes.int32)
 
 
@@ -68,8 +69,9 @@ def with_axis_last(tensor: Tensor, axis: Any, name: str | None = None) -> Tensor
         order, axis = list(range(rank)), rules.axis_in(axis, rank)
         order[axis], order[-1] = order[-1], order[axis]
         return tensor if axis == rank - 1 else apply("Transpose", tensor, order, name=name)
-    pair = convert_to_tensor([axis % rank, rank - 1])
-    swapped = apply("TensorScatterUpdate", apply("Range", 0, rank, 1), pair[:, None], pair[::-1])
+    axes = apply("Range", 0, rank, 1)
+    pair = convert_to_tensor([axes[axis], rank - 1])
+    swapped = apply("TensorScatterUpdate", axes, pair[:, None], pair[::-1])
     return apply("Transpose", tensor, swapped, name=name)
 
 

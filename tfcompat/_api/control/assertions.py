@@ -226,6 +226,8 @@ def assert_shapes(
                     if own is None
                     else own
                 )
+                if isinstance(item, Tensor):
+                    raise ValueError(f"{_prefix(message)}A stated size cannot be a tensor: {item}.")
                 symbolic = not (
                     item.isdigit() if isinstance(item, str) else hasattr(item, "__index__")
                 )

@@ -101,7 +101,7 @@ def _cosines(x: Tensor, kind: int, ortho: bool) -> Any:
         return odd * functions.rsqrt(2 * count) if ortho else odd
     angles = places * (math.pi / 2) / count
     turns = functions.complex(2 * functions.cos(angles), 2 * functions.sin(angles))
-    norms = ops.sqrt(count * (cast(places == 0, x.dtype) * 2 + 2))
+    norms = ops.sqrt(count * (cast(ops.equal(places, 0), x.dtype) * 2 + 2))
     if kind == 2:
         result = functions.real(rfft(x, [2 * length])[..., :length] * functions.conj(turns))
         return result / norms if ortho else result

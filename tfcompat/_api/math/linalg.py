@@ -200,12 +200,12 @@ def _lower(lower_upper: Tensor) -> Tensor:
 
 def _reordered(rows: Tensor, order: Any) -> Tensor:
     """The rows of each matrix in the given order. The batches are broadcast."""
-    if not rows.shape:
-        raise ValueError("Reordering rows needs the rank of the matrices; use tf.ensure_shape.")
     zeros = creation.zeros_like(cast(order, rows.dtype))
     rows = rows + zeros[..., None]
     order = order + creation.zeros_like(rows[..., 0], order.dtype)
-    return indexing.gather(rows, order, batch_dims=len(rows.shape) - 2, axis=-2)
+    stack = shapes.reshape(rows, [-1, sizes.size_at(rows, -2), sizes.size_at(rows, -1)])
+    picked = indexing.gather(stack, shapes.reshape(order, shapes.shape(stack)[:2]), batch_dims=1)
+    return shapes.reshape(picked, shapes.shape(rows))
 
 
 def lu_solve(

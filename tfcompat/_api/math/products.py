@@ -137,8 +137,8 @@ def einsum(equation: str, *inputs: Any, **kwargs: Any) -> Tensor:
         )
     if len(terms) != len(inputs):
         raise ValueError(f"Got {len(inputs)} arguments for {equation!r}, expecting {len(terms)}.")
-    if len({*output}) < len(output):
-        raise ValueError(f"The output of {equation!r} has a label twice.")
+    if len({*output} & {*given, "_"}) < len(output):
+        raise ValueError(f"Each output label of {equation!r} must be an input's, and come once.")
 
     def step(labels: list[str], result: str, operands: list[Any]) -> Tensor:
         text = f"{','.join(labels)}->{result}".replace("_", "...")

@@ -55,8 +55,8 @@ def _in_order(values: Any, axis: Any, direction: str) -> list[Tensor]:
     if direction not in ("ASCENDING", "DESCENDING"):
         raise ValueError(f"`direction` must be ASCENDING or DESCENDING, not {direction!r}.")
     tensor = convert_to_tensor(values, name="values")
-    known = rules.static_ints(convert_to_tensor(axis))
-    if known is None or len(known) != 1:
+    known = rules.static_ints(axis := convert_to_tensor(axis))
+    if known is None or axis.shape.rank:
         raise ValueError(f"`axis` must be a constant scalar, not {axis!r}.")
     if tensor.shape and not -len(tensor.shape) <= known[0] < len(tensor.shape):
         raise invalid(f"The axis {known[0]} is out of range for the shape {tensor.shape}.")

@@ -137,7 +137,8 @@ def confusion_matrix(
     """Count the pairs: a row for each true class, and a column for each predicted one."""
     with name_scope_v1(name, "confusion_matrix", [labels, predictions]):
         vectors = [cast(each, dtypes.int64) for each in (labels, predictions)]
-        pairs = joining.stack([x[:, 0] if x.shape[1:] == [1] else x for x in vectors], 1)
+        columns = [shapes.reshape(each, [sizes.size_at(each, 0), 1]) for each in vectors]
+        pairs = joining.concat(columns, 1)
         count = reduce_max(pairs) + 1 if num_classes is None else cast(num_classes, dtypes.int64)
         counted = (
             creation.ones_like(pairs[:, 0], dtype) if weights is None else cast(weights, dtype)

@@ -144,7 +144,8 @@ def safe_embedding_lookup_sparse_v1(
             strides = reductions.cumprod(outer, exclusive=True, reverse=True)
             rows = reductions.reduce_sum(sparse_ids.indices[:, :-1] * strides, 1)
         valid = (ids >= 0) if combiner == "sum" else (ids >= 0) & (weights > 0)
-        ids, rows, weights = (indexing.boolean_mask(each, valid) for each in (ids, rows, weights))
+        kept = indexing.where(valid)[:, 0]
+        ids, rows, weights = (indexing.gather(each, kept) for each in (ids, rows, weights))
         count = reductions.reduce_prod(outer)
         if default_id is not None:
             taken = segments.unsorted_segment_sum(creation.ones_like(rows), rows, count)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat._api.array import blocks, shapes, sizes
-from tfcompat._graph.apply import apply
+from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._values.tensor import Tensor
 
@@ -51,6 +51,8 @@ def slide(
     pairs = [list(pair) for pair in padding] if isinstance(padding, list | tuple) else None
     if padding == "EXPLICIT" or any(len(pair) != 2 for pair in pairs or ()):
         raise ValueError("An explicit `padding` must be a list with a pair for each axis.")
+    if pairs is None and padding not in ("SAME", "VALID", b"SAME", b"VALID"):
+        raise invalid(f"`padding` must be 'SAME', 'VALID' or a list of pairs, not {padding!r}.")
     inputs, row = list(inputs), 2 if first else 1
     if rank == 1:
         for items in attrs.values():

@@ -235,6 +235,8 @@ def _gather_nd(
 
 @op("Where", shape=lambda input: [None, input.shape.rank])
 def _where(input: Array) -> Array:
+    if not input.ndim:
+        raise ValueError("The condition must have at least rank 1")
     return np.argwhere(input).astype(np.int64, copy=False)
 
 

@@ -185,7 +185,14 @@ def _reverse(tensor: Array, axis: Array) -> Array:
 op("Reverse", shape=rules.same)(lambda tensor, dims: _reverse(tensor, np.flatnonzero(dims)))
 
 
-@op("ReverseSequence", shape=rules.same)
+def _sequences_shape(input: Tensor, lengths: Tensor, *, batch_dim: int) -> Any:
+    if not input.shape:
+        return UNKNOWN
+    count = input.shape[batch_dim : batch_dim + 1].merge_with(lengths.shape)
+    return input.shape[:batch_dim] + count + input.shape[batch_dim + 1 :]
+
+
+@op("ReverseSequence", shape=_sequences_shape)
 def _reverse_sequence(input: Array, lengths: Array, *, seq_dim: int, batch_dim: int) -> Array:
     if min(seq_dim, batch_dim) < 0:
         raise ValueError(f"The axes must not be negative, but are {seq_dim} and {batch_dim}")

@@ -49,12 +49,20 @@ def scatter(
     return result
 
 
+def _rows(indices: Array) -> Array:
+    if indices.ndim < 2 and indices.size:
+        raise ValueError(
+            f"`indices` must have a row for each update, not the shape {indices.shape}"
+        )
+    return indices
+
+
 @op("ScatterNd", shape=lambda indices, updates, shape: value_as_shape(shape), only=POLICIES)
 def _scatter_nd(
     indices: Array, updates: Array, shape: Array, *, T: DType, bad_indices_policy: bytes
 ) -> Array:
     rules.check_growth(sizes := rules.vector(shape, "shape"), updates, "Scattering")
-    return scatter(arrays.zeros(sizes, T), np.add, indices, updates, bad_indices_policy)
+    return scatter(arrays.zeros(sizes, T), np.add, _rows(indices), updates, bad_indices_policy)
 
 
 def _define(kind: str, combine: np.ufunc | None) -> None:
@@ -63,7 +71,7 @@ def _define(kind: str, combine: np.ufunc | None) -> None:
         tensor: Array, indices: Array, updates: Array, *, bad_indices_policy: bytes
     ) -> Array:
         updates = -updates if kind == "Sub" else updates
-        return scatter(tensor.copy(), combine, indices, updates, bad_indices_policy)
+        return scatter(tensor.copy(), combine, _rows(indices), updates, bad_indices_policy)
 
 
 _define("Update", None)

@@ -81,11 +81,3 @@ def _bucketize(input: Array, *, boundaries: list[float]) -> Array:
         raise ValueError("Expected sorted boundaries")
     values = input if input.dtype.kind == "f" else input.astype(np.float32)
     return np.asarray(np.searchsorted(np.array(boundaries, np.float32), values, "right"), np.int32)
-
-
-@op("BoostedTreesBucketize", shape=lambda values, boundaries: [each.shape for each in values])
-def _quantile_buckets(values: list[Array], boundaries: list[Array]) -> list[Array]:
-    return [
-        np.searchsorted(bounds[:-1], each).astype(np.int32)
-        for each, bounds in zip(values, boundaries, strict=True)
-    ]

@@ -24,7 +24,7 @@ def _result_sizes(transform: Transform, lengths: Sequence[Any]) -> list[Any]:
 
 
 def _apply(transform: Transform, input: Array, lengths: Sequence[int], rank: int, to: Any) -> Array:
-    if input.ndim < rank or len(lengths) != rank:
+    if input.ndim < rank or len(lengths) != rank or min(lengths) < 0:
         raise ValueError(f"Cannot transform {rank} axes of {input.shape} to the lengths {lengths}")
     shape = [*input.shape[:-rank], *_result_sizes(transform, lengths)]
     rules.check_growth(shape, input, "Padding the signal")

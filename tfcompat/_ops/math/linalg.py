@@ -76,7 +76,8 @@ def _log_determinant(input: Array) -> Any:
 def _solution_shape(matrix: Tensor, rhs: Tensor, *others: Tensor) -> Any:
     rows = matrix.shape.with_rank_at_least(2)[-1]
     known = rhs.shape.with_rank_at_least(2)[-2] if rows is None and not others else rows
-    batch = rules.broadcast_shapes(matrix.shape[:-2], rhs.shape[:-2])
+    batches = matrix.shape[:-2], rhs.shape[:-2]
+    batch = batches[0].merge_with(batches[1]) if others else rules.broadcast_shapes(*batches)
     return batch.concatenate([known, rhs.shape[-1]])
 
 
