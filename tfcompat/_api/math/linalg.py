@@ -103,12 +103,12 @@ def _eig(tensor: Any, compute_v: bool, name: str | None) -> list[Tensor]:
 
 
 def eig(tensor: Any, name: str | None = None) -> tuple[Tensor, ...]:
-    """Return the complex eigenvalues, smallest first, and the eigenvectors as columns."""
+    """Return the complex eigenvalues, in no set order, and the eigenvectors as columns."""
     return tuple(_eig(tensor, True, name))
 
 
 def eigvals(tensor: Any, name: str | None = None) -> Tensor:
-    """Return the complex eigenvalues, smallest first."""
+    """Return the complex eigenvalues, in no set order."""
     return _eig(tensor, False, name)[0]
 
 

@@ -223,7 +223,8 @@ def _eigh(input: Array, *, compute_v: bool) -> Any:
 @op("Eig", shape=_eigen_shapes, ignores=["compute_v"])
 def _eig(input: Array, *, Tout: DType) -> Any:
     values, vectors = np.linalg.eig(_squares(input))
-    order = np.argsort(abs(values), kind="stable")
+    # TensorFlow sorts those of complex matrices, and leaves the others as its iteration finds them.
+    order = np.argsort(abs(values) * (input.dtype.kind == "c"), kind="stable")
     values = np.take_along_axis(values, order, -1).astype(Tout._numpy)
     return _like(values, values, np.take_along_axis(vectors, order[..., None, :], -1))
 
