@@ -17,14 +17,14 @@ ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample
 
 """
 LACK_CASES = """
-Assign AssignAdd AssignSub AssignVariableOp BatchNormWithGlobalNormalization
+BatchNormWithGlobalNormalization
 BitwiseXor IdentityN
-IsVariableInitialized
+
 MatchingFiles NoOp ParseExample ParseExampleV2 ParseSequenceExample ParseSequenceExampleV2
-ParseSingleExample ParseSingleSequenceExample PartitionedCall Placeholder PlaceholderWithDefault
+ParseSingleExample ParseSingleSequenceExample
 Prelinearize PrelinearizeTuple PrintV2 ReadFile
-SerializeTensor Snapshot StatefulPartitionedCall StatelessIf StatelessWhile StopGradient
-VarHandleOp VarIsInitializedOp Variable VariableV2 WriteFile ZerosLike
+SerializeTensor Snapshot StopGradient
+WriteFile ZerosLike
 AudioSummaryV2 HistogramSummary ImageSummary MergeSummary MergeV2Checkpoints Restore RestoreSlice
 RestoreV2 Save SaveSlices SaveV2 ScalarSummary ShardedFilename ShardedFilespec TensorSummaryV2
 """

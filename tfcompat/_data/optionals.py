@@ -7,6 +7,7 @@ from typing import Any
 
 from tfcompat._data import structure
 from tfcompat._graph.apply import apply, apply_all
+from tfcompat._models import structured
 from tfcompat._values import dtypes
 from tfcompat._values.specs import CompositeTensor, TensorSpec, TypeSpec
 from tfcompat._values.tensor import Tensor
@@ -78,3 +79,6 @@ class OptionalSpec(TypeSpec):
 
     def _from_components(self, components: Sequence[Tensor]) -> Optional:
         return Optional(self.element_spec, components[0])
+
+
+structured.SPECS[OptionalSpec] = 7, "OptionalSpec"

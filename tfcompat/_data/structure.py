@@ -14,6 +14,7 @@ from tfcompat._graph import batches
 from tfcompat._graph.apply import eager_value
 from tfcompat._graph.batches import Column
 from tfcompat._graph.constants import convert_to_tensor
+from tfcompat._models import structured
 from tfcompat._values import arrays, dtypes, nest
 from tfcompat._values.dtypes import DType
 from tfcompat._values.ragged_value import RaggedTensorValue
@@ -92,6 +93,11 @@ STORED_SPECS: dict[type[TypeSpec], tuple[int, str]] = {
     DatasetSpec: (5, "DatasetSpec"),
 }
 """Their numbers and names in TensorFlow's files."""
+
+
+structured.SPECS.update(
+    {NoneTensorSpec: (12, "tf.NoneTensorSpec"), DatasetSpec: (5, "DatasetSpec")}
+)
 
 
 def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:

@@ -56,11 +56,11 @@ def _always_leaves(block: list[ast.stmt]) -> bool:
 
 
 def _unless(flags: set[str], block: list[ast.stmt]) -> list[ast.stmt]:
-    if not flags or not block:
-        return block
-    guard = parsed(f"if ag__.none_of({', '.join(sorted(flags))}): pass", block[0])
-    guard.body = block
-    return [guard]
+    for flag in sorted(flags) if block else ():
+        # Saying that the flag is raised makes it Python's True, where it may be a tensor.
+        guard = parsed(f"if ag__.none_of({flag}): pass\nelse: {flag} = True", block[0])
+        guard.body, block = block, [guard]
+    return block
 
 
 class _Flags:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tfcompat import _protos
+from tfcompat._api.control.tensor_array import TensorArraySpec
 from tfcompat._api.ragged.tensor import RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensorSpec
 from tfcompat._values import dtypes
@@ -17,6 +18,7 @@ from tfcompat._values.specs import TensorSpec, TypeSpec
 SPECS: dict[type[TypeSpec], tuple[int, str]] = {
     SparseTensorSpec: (1, "SparseTensorSpec"),
     RaggedTensorSpec: (3, "RaggedTensorSpec"),
+    TensorArraySpec: (4, "TensorArraySpec"),
 }
 """Each kind of spec, with its stored number and name. Higher layers add theirs."""
 _PLAIN = {bool: "bool_value", int: "int64_value", float: "float64_value", str: "string_value"}

@@ -6,13 +6,13 @@ import warnings
 from typing import Any
 
 from tfcompat import _protos
-from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._api.sparse.tensor import SparseTensor
 from tfcompat._api.state.variables import Variable
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import Graph, get_default_graph
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._models import structured
+from tfcompat._values.specs import CompositeTensor
 from tfcompat._values.tensor import EagerTensor
 
 _NEEDS_GRAPH = """\
@@ -31,7 +31,7 @@ def _write(info: _protos.TensorInfo, tensor: Any) -> None:
         info.coo_sparse.values_tensor_name = tensor.values.name
         info.coo_sparse.indices_tensor_name = tensor.indices.name
         info.coo_sparse.dense_shape_tensor_name = tensor.dense_shape.name
-    elif isinstance(tensor, RaggedTensor):
+    elif isinstance(tensor, CompositeTensor):
         structured.write_spec(info.composite_tensor.type_spec, tensor._type_spec)
         for component in tensor._components:
             _write(info.composite_tensor.components.add(), component)
@@ -50,8 +50,8 @@ def _write(info: _protos.TensorInfo, tensor: Any) -> None:
 def build_tensor_info(tensor: Any) -> _protos.TensorInfo:
     """Describe a graph's tensor for a signature. Raises RuntimeError when eager.
 
-    A dense tensor or a variable gives `name`, a sparse tensor `coo_sparse`, and a ragged one
-    `composite_tensor`.
+    A dense tensor or a variable gives `name`, a sparse tensor `coo_sparse`, and a ragged one or
+    a dataset `composite_tensor`.
 
     >>> import tfcompat as tf
     >>> with tf.Graph().as_default():

@@ -31,7 +31,7 @@ def invariant(value: Any, shape: Any = None) -> TypeSpec:
     if shape is None:
         return spec
     wider = shape if isinstance(shape, TypeSpec) else spec._with_shape(TensorShape(shape))
-    if not spec.is_subtype_of(wider):
+    if not wider.is_compatible_with(spec):
         raise ValueError(f"The shape invariant {shape} does not fit the initial value, a {spec}.")
     return wider
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from tfcompat._api.array import creation, joining, shapes
 from tfcompat._api.control import autograph, functions
 from tfcompat._api.control.loops import as_variable, while_loop
 from tfcompat._api.control.tensor_array import TensorArray
+from tfcompat._api.math import elementwise
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
 from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
 from tfcompat._graph import tracing
@@ -196,12 +198,15 @@ def vectorized_map(
     elems = nest.map_structure(convert_to_tensor, elems)
     if state.graph is None:
         return functions.function(lambda given: vectorized_map(fn, given))(elems)
-    sizes = [shapes.shape(each)[0] for each in nest.flatten(elems) if each.shape[0] != 1]
+    leaves = nest.flatten(elems)
+    count = functools.reduce(elementwise.maximum, (shapes.shape(each)[0] for each in leaves))
 
     def repeated(each: Tensor) -> Any:
-        if each.shape[0] != 1 or not sizes:
+        if len(leaves) == 1 or each.shape[0] not in (1, None):
             return each
-        return apply("GatherV2", each, creation.zeros([sizes[0]], dtypes.int32), 0)
+        own = shapes.shape(each)[0]
+        wanted = apply("SelectV2", apply("Equal", own, 1), count, own)
+        return apply("GatherV2", each, creation.range(wanted) % own, 0)
 
     return _map_at_once(fn, _rows(nest.map_structure(repeated, elems))[0], None)
 

@@ -236,7 +236,7 @@ class Variable(Parts):
         self, op_type: str, value: Any, use_locking: bool, name: str | None, read_value: bool
     ) -> Any:
         value = convert_to_tensor(value, self._dtype)
-        if not self._shape.is_compatible_with(value.shape):
+        if op_type == "Assign" and not self._shape.is_compatible_with(value.shape):
             raise ValueError(
                 f"Cannot assign a value of shape {value.shape} to the variable {self._name!r} of "
                 f"shape {self._shape}."
