@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat import errors
-from tfcompat._data import inspecting, structure
+from tfcompat._data import inspecting
 from tfcompat._data.blocks import Block
 from tfcompat._data.caching import Cache
 from tfcompat._data.combining import Rows
@@ -32,8 +32,6 @@ from tfcompat._values import codec, dtypes
 
 _MARK = b"tfcompat iterator "
 _VERSION = 1
-
-structured.SPECS.update(structure.STORED_SPECS)
 
 
 def _refusal(message: str) -> errors.OpError:

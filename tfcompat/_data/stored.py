@@ -36,8 +36,6 @@ from tfcompat.backends._selection import kernels
 _SPEC = "dataset_spec.pb"
 _METADATA = "snapshot.metadata"
 
-structured.SPECS.update(structure.STORED_SPECS)
-
 
 def compression_of(given: Any) -> str:
     name = files.compression_name(given).replace("AUTO", "SNAPPY").replace("NONE", "")

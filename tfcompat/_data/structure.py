@@ -88,13 +88,6 @@ class DatasetSpec(TypeSpec):
         return self.value_type._from_handle(self.element_spec, components[0])
 
 
-STORED_SPECS: dict[type[TypeSpec], tuple[int, str]] = {
-    NoneTensorSpec: (12, "tf.NoneTensorSpec"),
-    DatasetSpec: (5, "DatasetSpec"),
-}
-"""Their numbers and names in TensorFlow's files."""
-
-
 structured.SPECS.update(
     {NoneTensorSpec: (12, "tf.NoneTensorSpec"), DatasetSpec: (5, "DatasetSpec")}
 )
