@@ -10,7 +10,6 @@ import tensorflow as tf
 
 import tfcompat
 
-
 MODELS = runpy.run_path(str(Path(__file__).with_name("designs.py")))["MODELS"]
 BACKENDS = ["numpy", "onnx"]
 
@@ -117,7 +116,11 @@ def uses(tf, path):
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_restored_objects_behave_alike(backend, tmp_path):
     (tmp_path / "words").write_text("ash\noak\n")
-    model, spec, path = Everything(tmp_path / "words"), tf.TensorSpec([None, 2]), str(tmp_path / "m")
+    model, spec, path = (
+        Everything(tmp_path / "words"),
+        tf.TensorSpec([None, 2]),
+        str(tmp_path / "m"),
+    )
     for options in ({}, {"training": True}, {"scale": 2.0}):
         model.bare = model.__call__.get_concrete_function(spec, **options)
     for given in (tf.TensorSpec([None], tf.int32), tf.TensorSpec([None]), tf.TensorSpec([3])):
@@ -126,6 +129,18 @@ def test_restored_objects_behave_alike(backend, tmp_path):
     tf.saved_model.save(model, path, {"odd": odd})
     with tfcompat.backends.use(backend):
         assert plain(list(uses(tfcompat, path))) == plain(list(uses(tf, path)))
+
+
+def test_a_session_gets_a_models_mutable_tables(tmp_path):
+    (tmp_path / "words").write_text("ash\n")
+    model = Everything(tmp_path / "words")
+    serve = tf.function(lambda x: {"y": model.seen.lookup(x)}, [tf.TensorSpec([2], tf.string)])
+    tf.saved_model.save(model, str(tmp_path / "m"), serve)
+    with tfcompat.Session(graph=tfcompat.Graph()) as session:
+        meta = tfcompat.compat.v1.saved_model.load(session, ["serve"], str(tmp_path / "m"))
+        info = meta.signature_def["serving_default"]
+        found = session.run(info.outputs["y"].name, {info.inputs["x"].name: ["a", "b"]})
+    assert found.tolist() == [7, -1]
 
 
 def test_a_keras_2_model_can_be_called(tmp_path):

@@ -19,6 +19,7 @@ from tfcompat._graph.batches import Same
 from tfcompat._graph.executor import Plan
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._graph.program import Program
+from tfcompat._graph.running import as_one_step
 from tfcompat._graph.spreading import Spreader
 from tfcompat._values import nest
 from tfcompat.errors import OpError
@@ -50,7 +51,7 @@ class _Compiled:
     """What all passes share of some traces that each feed the next."""
 
     def __init__(self, traces: Sequence[function.Function]) -> None:
-        self.program: Program = lowering.lower(*traces)
+        self.program: Program = as_one_step(lowering.lower(*traces))
         executor.refuse_missing(self.program)
         self.plan = Plan(self.program, {})
         self.spreader = Spreader(self.plan)

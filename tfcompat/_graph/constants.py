@@ -19,8 +19,9 @@ from tfcompat._values.dtypes import DType
 from tfcompat._values.nested_lists import HoldsTensors
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.specs import CompositeTensor, TypeSpec, spec_of
-from tfcompat._values.tensor import OPERATORS, EagerTensor, Tensor, TensorLike
+from tfcompat._values.tensor import OPERATORS, DeviceTensor, EagerTensor, Tensor, TensorLike
 from tfcompat._values.tensor_proto import Stored
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 
@@ -92,6 +93,11 @@ def _eager(value: Any, dtype: DType | None) -> EagerTensor:
     if kind is int or kind is float or kind is bool:
         array, dtype = _small(value, dtype, math.copysign(1, value) if kind is float else 1.0)
         return EagerTensor(array.copy(), dtype)
+    resident = kind is not np.ndarray and kernels().plugin.backend.array_type
+    if resident and isinstance(value, resident):
+        on_device: Any = value
+        if dtype in (None, own := dtypes.as_dtype(on_device.dtype)):
+            return DeviceTensor(on_device, own)
     array, dtype = conversion.eager_array(value, dtype)
     return EagerTensor(_own(array, value), dtype)
 

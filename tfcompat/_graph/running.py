@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph import executor, lowering, regions, specializing
-from tfcompat._graph.program import Program, Value
+from tfcompat._graph import executor, lowering, regions, registry, specializing
+from tfcompat._graph.program import Program, Value, new_node
 from tfcompat._graph.registry import Cell
 from tfcompat._values import dtypes
 from tfcompat._values.shape import TensorShape
@@ -113,3 +113,22 @@ class Runner:
             for x, fetched in zip(inputs, version.fetched, strict=True)
         ]
         return version.plan.run(*given)
+
+
+def as_one_step(program: Program) -> Program:
+    """A dataset's function that calls a loaded model, as one node that runs it on an engine.
+
+    Any other stays as it is, since its kernels run on many elements at once.
+    """
+    nodes = list(program.walk())
+    if not regions.is_heavy(node for node in nodes if node.op._source is not None):
+        return program
+    kernels = (node.definition.compute for node in nodes if node.definition)
+    if not _selection.engine(True) or any("cell" in registry.keywords(each) for each in kernels):
+        return program
+    runner, outputs = Runner(program, {}), [Value(x.dtype, x.shape) for x in program.outputs]
+    node = new_node("IdentityN", program.inputs, outputs, nodes[0].op)
+    assert node.definition is not None
+    node.definition = node.definition._replace(batch=None, stateful=True, effects=True)
+    node.run = lambda *arrays: list(map(np.asarray, runner(*arrays)))
+    return Program(program.parameters, [node], outputs, program.captures)

@@ -183,6 +183,10 @@ class RestoredFunction(PolymorphicFunction):
     def __signature__(self) -> inspect.Signature:
         return signature_of(self._proto.function_spec)
 
+    @property
+    def _signature(self) -> inspect.Signature:
+        return self.__signature__
+
     @functools.cached_property
     def input_signature(self) -> Any:  # type: ignore[override]
         spec = self._proto.function_spec

@@ -89,13 +89,14 @@ def load_into(
         prefix = from_meta_graph(graph.proto, sess.graph, scope, clear_devices, input_map, home)
         saver = saver_for(graph.proto, prefix)
     restored = saver._slots if saver else []
-    if restored:
+    if saver and (restored or saver._imported_tables):
         try:
             checkpoint = model.variables
         except errors.NotFoundError as error:
             raise ValueError(error.message) from None
         readable = [slot for slot in restored if slot.dtype.is_numpy_compatible]
         slots.restore(sess, readable, checkpoint)
+        slots.restore_tables(sess, saver._imported_tables, checkpoint)
     files = {prefix + name: path for name, path in paths}
     init_name = _init_op_name(graph.proto)
     if init_name:

@@ -14,6 +14,7 @@ from tfcompat._api.control import wrapped
 from tfcompat._api.state.trackable import Asset, AutoTrackable
 from tfcompat._api.state.variables import Variable
 from tfcompat._graph import library, lowering, resources, tracing
+from tfcompat._graph.apply import eager_value
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph, GraphKeys
@@ -35,6 +36,7 @@ from tfcompat._values.specs import TensorSpec, components_of
 from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat._values.tensor_proto import make_ndarray
 
+_PARTS = ("keys", "values")
 _SEQUENCES = ("trackable_list_wrapper", "trackable_tuple_wrapper")
 
 
@@ -69,6 +71,16 @@ class Resource(LoadedObject):
             (held.key_dtype, held.value_dtype) if isinstance(held, Table) else [dtypes.string] * 2
         )
         return tracing.capture(handle, "HashTableV2", key_dtype=key, value_dtype=value)
+
+
+class MutableTable(Resource):
+    def _serialize_to_tensors(self) -> dict[str, Any]:
+        return {
+            f"table-{k}": v for k, v in zip(_PARTS, self._self_cell.value.export(), strict=True)
+        }
+
+    def _restore_from_tensors(self, tensors: dict[str, Tensor]) -> None:
+        self._self_cell.value.restore(*(eager_value(tensors[f"table-{part}"]) for part in _PARTS))
 
 
 def _variable(cell: Cell, spec: TensorSpec, trainable: bool) -> Variable:
@@ -262,12 +274,17 @@ class _Objects:
 
     def perform(self, resource: Resource, name: str) -> list[Any]:
         """Run what can be run of one of a resource's own functions."""
-        if not isinstance(function := vars(resource).get(name), RestoredFunction):
+        saved = vars(resource).get(name)
+        if not isinstance(saved, RestoredFunction) or not saved.concrete_functions:
             return []
-        for each in function.concrete_functions[:1]:
-            captured = [tensor._array for tensor in each.captured_inputs]  # type: ignore[attr-defined]
-            return loader.run_at_load(lowering.lower(each._function, captured=captured), {})
-        return []
+        function = saved.concrete_functions[0]._function
+        for op in function.operations():
+            if op.type == "Placeholder" and op.outputs[0] not in set(function.inputs):
+                return []  # It stands in for the tables of a TensorFlow 1 model inside this one.
+            if op.type == "HashTableV2" and not op._attrs["use_node_name_sharing"]:
+                function = dataclasses.replace(function, store=resources.Store())  # It is unique.
+        captured = list(map(eager_value, saved.concrete_functions[0].captured_inputs))
+        return loader.run_at_load(lowering.lower(function, captured=captured), {})
 
     def fill_resources(self) -> None:
         found = {i: each for i, each in enumerate(self.objects) if isinstance(each, Resource)}
@@ -276,16 +293,12 @@ class _Objects:
                 resource._self_cell = rules.held(handle, Cell)
         for index, resource in found.items():
             self.perform(resource, "_initialize")
-            # The entries are under two keys, or under one with two endings.
-            stems = {
-                key.removesuffix("-keys").removesuffix("-values")
-                for key in self.keys(index).values()
-            }
-            for stem in stems if isinstance(table := resource._self_cell.value, Table) else ():
-                if f"{stem}-keys" in self.checkpoint:
-                    table.restore(
-                        self.checkpoint[f"{stem}-keys"], self.checkpoint[f"{stem}-values"]
-                    )
+            if isinstance(table := resource._self_cell.value, Table) and table.mutable:
+                resource.__class__ = MutableTable
+                # Its entries are listed under two keys, or under the stem of the two.
+                for stem in {key.removesuffix("-keys") for key in self.keys(index).values()}:
+                    if f"{stem}-keys" in self.checkpoint:
+                        table.restore(*(self.checkpoint[f"{stem}-{part}"] for part in _PARTS))
 
 
 def load(export_dir: Any, tags: str | Iterable[str] | None = None, options: None = None) -> Any:

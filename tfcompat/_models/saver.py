@@ -66,6 +66,7 @@ class Saver:
         self._digits, self._relative = 8 if pad_step_number else 1, save_relative_paths
         self._kept: list[tuple[str, float]] = []
         self._other_keys: list[str] = []
+        self._imported_tables: list[Any] = []
         self.saver_def = copy.copy(saver_def)
         if self.saver_def is not None:
             self._adopt(self.saver_def, f"{name.rstrip('/')}/" if name else "")
@@ -91,7 +92,8 @@ class Saver:
         for field in "filename_tensor_name", "save_tensor_name", "restore_op_name":
             setattr(saver_def, field, prefix + getattr(saver_def, field))
         restore = get_default_graph().as_graph_element(saver_def.restore_op_name)
-        self._slots, self._other_keys = slots.trace_restore(getattr(restore, "op", restore))
+        traced = slots.trace_restore(getattr(restore, "op", restore))
+        self._slots, self._other_keys, self._imported_tables = traced
 
     def as_saver_def(self) -> _protos.SaverDef | None:
         return self.saver_def
@@ -171,7 +173,7 @@ class Saver:
 
     def restore(self, sess: Session | None, save_path: Any) -> None:
         """Give the variables their values from a checkpoint. On an error, none is changed."""
-        if not self._slots:
+        if not (self._slots or self._imported_tables):
             return
         if save_path is None:
             raise ValueError("Can't load save_path when it is None.")
@@ -187,6 +189,7 @@ class Saver:
         }
         renamed = [slot._replace(key=keys.get(slot.key, slot.key)) for slot in self._slots]
         slots.restore(sess, renamed, checkpoint)
+        slots.restore_tables(sess, self._imported_tables, checkpoint)
 
     def export_meta_graph(
         self,

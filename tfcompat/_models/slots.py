@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tfcompat import errors
 from tfcompat._api.state.variables import Variable
-from tfcompat._graph import library, lowering
-from tfcompat._graph.function import CALLS, needed
+from tfcompat._graph import executor, library, lowering
+from tfcompat._graph.function import CALLS, Function, needed
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.registry import Cell
@@ -64,11 +64,14 @@ class Restored(NamedTuple):
     slots: list[Slot]
     other_keys: list[str]
     """Keys that go to something other than a variable, such as a mutable table."""
+    tables: list[tuple[SymbolicTensor, str, str]]
+    """Each mutable table's handle, and the keys of its keys and of its values."""
 
 
 def trace_restore(restore: Operation) -> Restored:
     """Follow each output of a RestoreV2 to the variable that it is assigned to."""
     found: list[Slot] = []
+    tables = []
     keys: dict[int, tuple[str, Slice | None]] = {}
     used: set[int] = set()
     called: set[str] = set()
@@ -98,8 +101,13 @@ def trace_restore(restore: Operation) -> Restored:
                     key, where = keys[id(value)]
                     found.append(slot_of(handle, key)._replace(where=where, converts=converts))
                     used.add(id(value))
+            elif op.type in ("LookupTableImport", "LookupTableImportV2"):
+                handle, first, second = (_source(each, outer) for each in op.inputs)
+                if id(first) in keys and id(second) in keys:
+                    tables.append((handle, keys[id(first)][0], keys[id(second)][0]))
     others = [key for tensor, (key, _) in keys.items() if tensor not in used]
-    return Restored(found, [key for key in others if not key.startswith("_CHECKPOINTABLE_")])
+    others = [key for key in others if not key.startswith("_CHECKPOINTABLE_")]
+    return Restored(found, others, tables)
 
 
 def cell_of(session: Session | None, handle: Tensor) -> Cell:
@@ -146,3 +154,12 @@ def restore(session: Session | None, slots: list[Slot], checkpoint: Checkpoint) 
     cells = [cell_of(session, slot.handle) for slot in slots]
     for cell, value in zip(cells, list(stored_values(checkpoint, slots)), strict=True):
         cell.value = value
+
+
+def restore_tables(session: Any, tables: Iterable[Any], checkpoint: Checkpoint) -> None:
+    """Fill the tables that `trace_restore` found."""
+    for handle, keys, values in tables:
+        made = Function(handle.graph, "table", [], [handle], [])
+        executor.compile(made, session._store, session._cells).run()
+        entries = read_tensor(checkpoint, keys), read_tensor(checkpoint, values)
+        cell_of(session, handle).value.restore(*entries)

@@ -63,6 +63,15 @@ def _broadcast_args(s0: Array, s1: Array) -> Array:
     return np.array(rules.broadcast_shapes(*shapes).as_list(), s0.dtype)
 
 
+@op("BroadcastGradientArgs", shape=lambda s0, s1: ([None], [None]))
+def _broadcast_axes(s0: Array, s1: Array) -> list[Array]:
+    """For each of two shapes that differ, the axes along which it has the size 1."""
+    rank = len(_broadcast_args(s0, s1))
+    both = [np.pad(each, (rank - len(each), 0), constant_values=1) for each in (s0, s1)]
+    differ = not np.array_equal(s0, s1)
+    return [np.flatnonzero((each == 1) & differ).astype(s0.dtype) for each in both]
+
+
 @op("Size", shape=rules.scalar, batch=batched.measured)
 def _size(input: Array, *, out_type: DType) -> Array:
     return np.array(input.size, out_type._numpy)

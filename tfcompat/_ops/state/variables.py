@@ -187,3 +187,12 @@ def _count_up_to(variable: Array, *, limit: int) -> Array:
             raise errors.OutOfRangeError(None, None, f"Reached limit of {limit}")
         cell.value = np.asarray(count + count.dtype.type(1))
     return count
+
+
+@op("ResourceApplyGradientDescent", effects=True, ignores=("use_locking",))
+def _descend(variable: Array, alpha: Array, delta: Array) -> None:
+    """The one op of an optimizer's: some small models are served with a signature that steps."""
+    cell = rules.held(variable, Cell)
+    with _updating:
+        _same_shape(cell.read(), delta)
+        cell.value = np.asarray(cell.value - delta * rules.one(alpha, "alpha"))
