@@ -102,3 +102,15 @@ def test_make_ndarray_names_the_function_for_other_inputs():
 def test_a_list_takes_the_narrowest_default_dtype(values, dtype):
     array = tf.make_ndarray(tf.make_tensor_proto(values))
     assert (array.dtype, array.tolist()) == (dtype, values)
+
+
+@pytest.mark.parametrize("name", ["bool", "uint16", "complex64", "complex128", "int4", "int64"])
+def test_long_typed_fields_are_what_protobuf_itself_packs(name):
+    dtype, rng = tf.as_dtype(name), np.random.default_rng(0)
+    numbers = rng.integers(-(2**62), 2**62, 700) >> rng.integers(0, 63, 700)
+    values = (numbers % 16 - 8 if name == "int4" else numbers).astype(dtype.as_numpy_dtype)
+    proto = tf.make_tensor_proto(values, shape=[701])
+    pieces = [tf.make_tensor_proto(part, shape=[701]) for part in np.split(values, 7)]
+    field = pieces[0].ListFields()[-1][0].name
+    assert getattr(proto, field)[:] == [x for piece in pieces for x in getattr(piece, field)]
+    assert tf.make_ndarray(proto).tolist() == [*values.tolist(), values[-1].item()]

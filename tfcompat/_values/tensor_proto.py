@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -50,6 +51,7 @@ _DIRECT = {
         "uint64",
     ]
 } | {np.dtype(object): dtypes.string}
+_FEW = 256  # From so many values on, their wire form is quicker than a Python object for each.
 _MAX_PROTO_BYTES = 2**31 - 1024  # Protobuf stops at 2 GiB, and the shape needs room too.
 
 
@@ -75,6 +77,21 @@ class Stored(NamedTuple):
         return proto
 
 
+def _varints(numbers: Array) -> bytes:
+    """Integers as protobuf packs them: seven bits to a byte, and negative ones as 64 bits."""
+    wide = numbers.astype(np.uint64 if numbers.itemsize > 4 or numbers.min() < 0 else np.uint32)
+    width = max(-(-int(wide.max()).bit_length() // 7), 1)
+    groups, used = np.empty((len(wide), width), np.uint8), np.ones((len(wide), width), bool)
+    for place in range(width):
+        groups[:, place] = wide & wide.dtype.type(0x7F)
+        wide >>= wide.dtype.type(7)
+        if place + 1 < width:
+            used[:, place + 1] = more = wide != 0
+            groups[:, place] |= more.view(np.uint8) << 7
+    packed: bytes = groups[used].tobytes()
+    return packed
+
+
 def _write_typed(proto: _protos.TensorProto, values: Array, dtype: DType) -> None:
     name, code = _FIELDS[dtype._field]
     if name == "float8_val":
@@ -84,7 +101,13 @@ def _write_typed(proto: _protos.TensorProto, values: Array, dtype: DType) -> Non
         values = values.view(np.uint16)
     elif dtype.is_complex:
         values = values.view(code)
-    getattr(proto, name).extend(values.astype(code, copy=False).tolist())
+    values = values.astype(code, copy=False)
+    if len(values) < _FEW or code == "O":
+        getattr(proto, name).extend(values.tolist())
+        return
+    packed = values.tobytes() if code in ("f4", "f8", "?") else _varints(values)
+    key = np.array([dtype._field << 3 | 2, len(packed)])
+    proto.MergeFromString(_varints(key) + packed)
 
 
 def _read_typed(proto: _protos.TensorProto, dtype: DType) -> Array:
@@ -94,6 +117,11 @@ def _read_typed(proto: _protos.TensorProto, dtype: DType) -> Array:
         return np.frombuffer(proto.float8_val, dtype._numpy).copy()
     if hasattr(field, "__array__"):  # Recent protobufs copy in bulk.
         values = np.array(field, code)
+    elif len(field) >= _FEW and code != "O":
+        vector = copy.copy(proto)
+        vector.ClearField("tensor_shape")
+        vector.tensor_shape.dim.add(size=len(field) // (2 if dtype.is_complex else 1))
+        return np.array(codec.parse(vector.SerializeToString(), dtype))
     else:
         values = np.fromiter(field[:], code, len(field))
     if name == "half_val":
