@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
-from isal.igzip_lib import IsalError
 
 from tfcompat._ops.image.needs import check_size
 from tfcompat.backends._selection import kernels
@@ -108,7 +107,7 @@ def _inflate(compressed: bytes, size: int) -> bytes:
     inflater = isal_zlib.decompressobj()
     try:
         lines = inflater.decompress(compressed, size + 1)
-    except IsalError as error:
+    except isal_zlib.error as error:  # type: ignore[misc]
         raise ValueError(f"Invalid PNG data: {error}") from None
     if len(lines) < size + (not inflater.eof):
         raise ValueError("Invalid PNG data: rows are missing")
