@@ -157,3 +157,24 @@ def test_noise_fits_an_optimized_jpeg():
 def test_a_huge_result_is_refused(blow_up):
     with pytest.raises(tf.errors.InvalidArgumentError, match="fill_bytes"):
         blow_up(np.ones((1, 2, 2, 1), np.float32), [10**6, 10**6])
+
+
+def test_a_dataset_decodes_frames_together_and_a_flawed_one_alone():
+    frames = [saved(Image.fromarray(NOISE[n : n + 9, :8, :3]), "JPEG") for n in range(20)]
+    for files in frames, [*frames, frames[0][:-2] + b"x" * 30 + b"\xff\xd9", PHOTO]:
+        dataset = tf.data.Dataset.from_tensor_slices(files).map(tf.io.decode_jpeg)
+        for got, file in zip(dataset, files, strict=True):
+            assert np.array_equal(got, tf.io.decode_jpeg(file))
+
+
+def test_a_dataset_augments_whole_images_as_numpy_does():
+    def augment(seed):
+        crop = tf.image.stateless_random_crop(NOISE[..., :3], [40, 50, 3], seed)
+        return crop, tf.cast(tf.image.flip_left_right(crop), tf.float32) - [1.0, 2, 3]
+
+    seeds = np.arange(24).reshape(12, 2)
+    for seed, (crop, changed) in zip(
+        seeds, tf.data.Dataset.from_tensor_slices(seeds).map(augment), strict=True
+    ):
+        assert np.array_equal(crop, augment(seed)[0])
+        assert np.array_equal(changed, crop.numpy()[:, ::-1] - np.float32([1, 2, 3]))

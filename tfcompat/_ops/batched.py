@@ -45,7 +45,10 @@ def reshaped(call: Call, first: Any, *others: Any) -> Outputs:
 
 
 def measured(call: Call, first: Any) -> Outputs:
-    return None if isinstance(first, list) else [Same(call.run(first[0, ...])[0])]
+    if not isinstance(first, list):
+        return [Same(call.run(first[0, ...])[0])]
+    shape = first[0].shape
+    return [Same(call.run(first[0])[0])] if all(each.shape == shape for each in first) else None
 
 
 def moved(call: Call, *inputs: Any) -> Outputs:

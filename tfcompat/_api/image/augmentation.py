@@ -49,9 +49,10 @@ def _crop(value: Any, size: Any, uniform: Uniform, name: str | None) -> Tensor:
     with name_scope_v1(name, "random_crop", [value, size]) as scope:
         value = convert_to_tensor(value, name="value")
         size, shape = convert_to_tensor(size, dtypes.int32, name="size"), shapes.shape(value)
-        draws = uniform(shapes.shape(shape), maxval=dtypes.int32.max, dtype=dtypes.int32)
+        rank = [len(value.shape)] if value.shape else shapes.shape(shape)
+        draws = uniform(rank, maxval=dtypes.int32.max, dtype=dtypes.int32)
         # A size that does not fit is left for the slice to refuse.
-        return indexing.slice(value, draws % maximum(shape - size + 1, 1), size, scope)
+        return indexing.slice(value, draws % maximum(shape - (size - 1), 1), size, scope)
 
 
 def _require(condition: Any, message: str) -> None:

@@ -130,11 +130,29 @@ def _slice_shape(input: Tensor, begin: Tensor, size: Tensor) -> Any:
     return [rest if size == -1 else size for size, rest in zip(sizes, rests, strict=True)]
 
 
-def _slice_batch(input: Array, begin: Array, size: Array) -> Array:
-    return _slice(input, np.append(0, begin), np.append(-1, size))
+_slice_alike = batched.leading(
+    lambda x, begin, size: _slice(x, np.append(0, begin), np.append(-1, size))
+)
 
 
-@op("Slice", shape=_slice_shape, batch=batched.leading(_slice_batch), moves_only=True)
+def _slice_batch(call: Call, input: Any, begin: Any, size: Any) -> Outputs:
+    """Parts of one size may each start elsewhere, as random crops do."""
+    if not (type(input) is type(begin) is np.ndarray and type(size) is Same):
+        return _slice_alike(call, input, begin, size)
+    totals, counts = input.shape[1:], size.array
+    if not (totals and begin.shape[1:] == counts.shape == (len(totals),)) or input.ndim > 15:
+        return None
+    if ((counts == -1) & (begin != begin[0])).any():
+        return None
+    counts = np.where(counts == -1, totals - begin[0], counts)
+    if counts.min() < 1 or begin.min() < 0 or (begin > totals - counts).any():
+        return None
+    axes: Any = tuple(range(1, input.ndim))
+    windows = np.lib.stride_tricks.sliding_window_view(input, counts.tolist(), axes)
+    return [windows[(np.arange(call.length), *begin.T)]]
+
+
+@op("Slice", shape=_slice_shape, batch=_slice_batch, moves_only=True)
 def _slice(input: Array, begin: Array, size: Array) -> Array:
     key = []
     if not begin.shape == size.shape == (input.ndim,):

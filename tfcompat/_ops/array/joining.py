@@ -17,6 +17,7 @@ from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import UNKNOWN, TensorShape, unknown_shape
 from tfcompat._values.tensor import Tensor
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 
@@ -179,7 +180,11 @@ def _reverse_batch(tensor: Array, axis: Array) -> Array:
 
 @op("ReverseV2", shape=rules.same, batch=batched.leading(_reverse_batch))
 def _reverse(tensor: Array, axis: Array) -> Array:
-    return np.flip(tensor, tuple(rules.vector(axis, "axis"))) if tensor.ndim else tensor
+    flipped = np.flip(tensor, tuple(rules.vector(axis, "axis"))) if tensor.ndim else tensor
+    # NumPy would read a view of mirrored pixels one pixel at a time, in every op that follows.
+    is_mirrored = flipped.ndim > 1 and flipped.strides[-2] < 0 and flipped.shape[-1] < 16
+    is_worth_it = is_mirrored and flipped.size > 1024 and not flipped.dtype.hasobject
+    return np.asarray(kernels().copy(flipped)) if is_worth_it else flipped
 
 
 op("Reverse", shape=rules.same)(lambda tensor, dims: _reverse(tensor, np.flatnonzero(dims)))

@@ -11,8 +11,8 @@ import numpy as np
 
 from tfcompat import errors
 from tfcompat._graph import batches
-from tfcompat._graph.batches import Call, Outputs
-from tfcompat._graph.registry import op
+from tfcompat._graph.batches import Call, Column, Outputs
+from tfcompat._graph.registry import keywords, op
 from tfcompat._ops import rules
 from tfcompat._ops.image import gif, jpeg, png
 from tfcompat._ops.image.needs import check_size, library
@@ -143,23 +143,50 @@ def _still(data: bytes, pixels: Array) -> Array:
     return pixels
 
 
-def _pngs_together(call: Call, contents: Any) -> Outputs:
-    """Small PNG files of one format are unfiltered and converted at once."""
-    files = contents.tolist() if type(contents) is np.ndarray and contents.ndim == 1 else [b""]
-    channels, dtype = call.attrs["channels"], call.attrs.get("dtype", dtypes.uint8)
-    if channels not in (0, 1, 3, 4) or not all(each.startswith(png.SIGNATURE) for each in files):
+def _pngs(files: list[bytes], channels: int, dtype: DType) -> Column | None:
+    read = list(map(png.read, files))
+    if sum(format.height * format.width for format, _ in read) * 4 > _TOGETHER_BYTES:
         return None
+    pieces = [
+        png.decode_all(format, [lines for _, lines in run], channels, dtype is not dtypes.uint8)
+        for format, run in itertools.groupby(read, lambda file: file[0])
+    ]
+    return batches.join_columns([_as(piece, dtype, 0) for piece in pieces])
+
+
+def _together(call: Call, contents: Any) -> Outputs:
+    """Small files of one format share the work on their headers, and the array for their pixels."""
+    attrs, files = call.attrs, batches.as_column(contents, call.length)
+    channels, dtype = attrs["channels"], attrs.get("dtype", dtypes.uint8)
+    if isinstance(files, list) or files.ndim != 1 or len(files) < 2 or channels not in (0, 1, 3, 4):
+        return None
+    files, decoded = files.tolist(), None
     try:
-        read = list(map(png.read, files))
-        if sum(format.height * format.width for format, _ in read) * 4 > _TOGETHER_BYTES:
-            return None
-        pieces = [
-            png.decode_all(format, [lines for _, lines in run], channels, dtype is not dtypes.uint8)
-            for format, run in itertools.groupby(read, lambda file: file[0])
-        ]
-        return [batches.join_columns([_as(piece, dtype, 0) for piece in pieces])]
+        options = _options(**{key: attrs[key] for key in keywords(_options) if key in attrs})
+        if all(each.startswith(png.SIGNATURE) for each in files):
+            decoded = _pngs(files, channels, dtype)
+        elif files[0].startswith(_JPEG):
+            decoded = jpeg.decode_alike(files, channels, options, _TOGETHER_BYTES)
+            decoded = None if decoded is None else _as(decoded, dtype, 0)
     except ValueError:
-        return None  # The kernel reports it.
+        return None  # The kernel reports it, or passes over it.
+    return None if decoded is None else [decoded]
+
+
+def _options(
+    *,
+    ratio: int = 1,
+    fancy_upscaling: bool = True,
+    try_recover_truncated: bool = False,
+    acceptable_fraction: float = 1,
+    dct_method: bytes = b"",
+) -> jpeg.Options:
+    if ratio not in (1, 2, 4, 8):
+        raise ValueError(f"ratio must be 1, 2, 4, or 8, got {ratio}")
+    if dct_method not in (b"", b"INTEGER_FAST", b"INTEGER_ACCURATE"):
+        raise ValueError("dct_method must be one of {'', 'INTEGER_FAST', 'INTEGER_ACCURATE'}")
+    is_fast = dct_method != b"INTEGER_ACCURATE"
+    return jpeg.Options(ratio, fancy_upscaling, try_recover_truncated, acceptable_fraction, is_fast)
 
 
 def _frame_shape(contents: Tensor, *, channels: int) -> Any:
@@ -178,7 +205,7 @@ def _frames_shape(contents: Tensor, *, channels: int = 3) -> Any:
     return [None, *_frame_shape(contents, channels=channels)]
 
 
-@op("DecodeImage", shape=_image_shape, batch=_pngs_together)
+@op("DecodeImage", shape=_image_shape, batch=_together)
 def _decode_image(
     contents: Array, *, channels: int, dtype: DType, expand_animations: bool
 ) -> Array:
@@ -187,22 +214,20 @@ def _decode_image(
     return pixels[0] if pixels.ndim == 4 and not expand_animations else pixels
 
 
-@op("DecodePng", shape=_frame_shape, batch=_pngs_together)
+@op("DecodePng", shape=_frame_shape, batch=_together)
 def _decode_png(contents: Array, *, channels: int, dtype: DType) -> Array:
     data = _contents(contents, channels)
     return _still(data, _decode(data, channels, dtype))
 
 
-def _cropped_shape(contents: Tensor, *window: Tensor, channels: int) -> Any:
-    shape = _frame_shape(contents, channels=channels)
-    for tensor in window:
-        tensor.shape.assert_is_compatible_with([4])
-        if known := rules.static_ints(tensor):
-            shape[:2] = known[2:]
-    return shape
+def _cropped_shape(contents: Tensor, crop_window: Tensor, *, channels: int) -> Any:
+    crop_window.shape.assert_is_compatible_with([4])
+    shape, known = _frame_shape(contents, channels=channels), rules.static_ints(crop_window)
+    return [*known[2:], shape[2]] if known else shape
 
 
-@op("DecodeJpeg", "DecodeAndCropJpeg", shape=_cropped_shape)
+@op("DecodeJpeg", shape=_frame_shape, batch=_together)
+@op("DecodeAndCropJpeg", shape=_cropped_shape)
 def _decode_jpeg(
     contents: Array,
     crop_window: Array | None = None,
@@ -215,18 +240,17 @@ def _decode_jpeg(
     dct_method: bytes,
 ) -> Array:
     data = _contents(contents, channels)
-    if ratio not in (1, 2, 4, 8):
-        raise ValueError(f"ratio must be 1, 2, 4, or 8, got {ratio}")
-    if dct_method not in (b"", b"INTEGER_FAST", b"INTEGER_ACCURATE"):
-        raise ValueError("dct_method must be one of {'', 'INTEGER_FAST', 'INTEGER_ACCURATE'}")
-    if crop_window is not None and (crop_window.shape != (4,) or not data.startswith(_JPEG)):
-        raise ValueError("Expected a JPEG file, and a crop_window of four elements")
-    window = None if crop_window is None else crop_window.tolist()
-    recovery, is_fast = (
-        (try_recover_truncated, acceptable_fraction),
-        dct_method != b"INTEGER_ACCURATE",
+    options = _options(
+        ratio=ratio,
+        fancy_upscaling=fancy_upscaling,
+        try_recover_truncated=try_recover_truncated,
+        acceptable_fraction=acceptable_fraction,
+        dct_method=dct_method,
     )
-    options = jpeg.Options(ratio, fancy_upscaling, *recovery, is_fast, window)
+    if crop_window is not None:
+        if crop_window.shape != (4,) or not data.startswith(_JPEG):
+            raise ValueError("Expected a JPEG file, and a crop_window of four elements")
+        options = options._replace(window=crop_window.tolist())
     return _still(data, _decode(data, channels, options=options))
 
 

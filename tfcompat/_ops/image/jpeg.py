@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import re
 import struct
 import threading
@@ -164,6 +165,23 @@ def _mend_edges(pixels: Array, data: bytes, header: Header, options: Options) ->
     weights = np.array([[0, -22554, 116130], [91881, -46802, 0]])
     mended = samples[rows, :, :1] + (blended @ weights + 32768 >> 16)
     pixels[rows[:, None], columns] = mended.clip(0, 255)
+
+
+def decode_alike(files: list[bytes], channels: int, options: Options, most: int) -> Array | None:
+    """Sound files with one header, such as a film's frames, stacked. None if over `most` bytes."""
+    header = read_header(files[0])
+    start, depth = files[0][: header.frame + 10], channels or header.channels
+    shape = len(files), header.height, header.width, depth
+    if options.ratio > 1 or {depth, header.channels} - {1, 3} or math.prod(shape) > most:
+        return None
+    if not all(data.startswith(start) for data in files):
+        return None
+    check_size(shape[1:], min(map(len, files)), 1)
+    decode, stacked = library("simplejpeg").decode_jpeg, np.empty(shape, np.uint8)
+    settings = "RGB" if depth == 3 else "GRAY", options.is_fast, not options.fancy_upscaling
+    for data, pixels in zip(files, stacked, strict=True):
+        decode(data, *settings, buffer=pixels)
+    return stacked
 
 
 def decode(data: bytes, channels: int, options: Options) -> Array:

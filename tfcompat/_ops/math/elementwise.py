@@ -141,10 +141,25 @@ _BINARY: dict[str, Binary] = {
     "Xlog1py": lambda x, y: _zero_where(x, x * np.log1p(y)),
     "Xlogy": lambda x, y: _zero_where(x, x * np.log(y)),
 }
+
+
+def _by_rows(binary: Binary) -> Binary:
+    """NumPy would apply a value for each channel one pixel at a time, so it gets a row of them."""
+
+    def compute(x: Array, y: Array) -> Any:
+        if x.size > 4096 and x.ndim > 2 and 1 < y.size < x.size >> 8:
+            *_, width, channels = x.shape
+            if channels < 16 and y.shape[-2:] in ((channels,), (1, channels)):
+                y = np.tile(y, (width, 1))
+        return binary(x, y)
+
+    return compute
+
+
 for _type, _unary in _UNARY.items():
     op(_type, shape=rules.same, batch=batched.elementwise)(_unary)
 for _type, _binary in _BINARY.items():
-    op(_type, shape=rules.broadcast, batch=batched.elementwise)(_binary)
+    op(_type, shape=rules.broadcast, batch=batched.elementwise)(_by_rows(_binary))
 
 
 def _comparison(op_type: str, compare: Binary, differ: bool) -> None:
