@@ -173,6 +173,9 @@ def test_an_export(root):
         tf.saved_model.simple_save(sess, f"{root}/1", {"x": x}, {"y": x * scale})
     tf.saved_model.edit_signatures(f"{root}/1", f"{root}/2", rename={"serving_default": "f"})
     assert tf.saved_model.load(f"{root}/2").signatures["f"](x=3.0)["y"].numpy() == 6
+    tf.saved_model.save(tf.train.Checkpoint(v=tf.Variable(7)), f"{root}/2")
+    assert tf.saved_model.load(f"{root}/2").v.numpy() == 7
+    assert gfile.listdir(f"{root}/2") == ["assets", "saved_model.pb", "variables"]
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import stat
+import sys
 import threading
 
 import numpy as np
@@ -213,3 +214,43 @@ def test_write_file_keeps_links_and_permissions(tmp_path):
     os.link(real, tmp_path / "hard")
     tf.io.write_file(tmp_path / "hard", "newer")
     assert real.read_text() == "newer"
+
+
+def export(root, n):
+    module = tf.Module()
+    setattr(module, f"v{n}", tf.Variable(n))
+    tf.saved_model.save(module, root)
+
+
+def read_export(root):
+    if not tf.saved_model.contains_saved_model(root):
+        return None
+    (variable,) = (v for v in vars(tf.saved_model.load(root)).values() if hasattr(v, "assign"))
+    return int(variable)
+
+
+@pytest.mark.parametrize("root", ["local", "ram"], indirect=True)
+@pytest.mark.parametrize("others", [[], ["log.txt"]])
+def test_replacing_a_model_never_mixes_two_and_keeps_other_files(root, others):
+    export(root, 1)
+    for name in "assets/own.txt", *others:
+        tf.io.write_file(f"{root}/{name}", "")
+    seen = set()
+    with at_each_operation(lambda: seen.add(read_export(root))):
+        export(root, 2)
+    at_once = sys.platform == "linux" and not (others or system.is_url(root))
+    assert seen == ({1} if at_once else {1, None, 2}) and read_export(root) == 2
+    assert gfile.listdir(root) == ["assets", *others, "saved_model.pb", "variables"]
+    assert gfile.listdir(f"{root}/assets") == ["own.txt"]
+
+
+@pytest.mark.parametrize("root", ["local", "ram"], indirect=True)
+def test_ctrl_c_while_a_model_is_replaced_puts_the_old_one_back(root):
+    tf.io.write_file(f"{root}/log.txt", "")
+    export(root, 1)
+    for after in itertools.count():
+        with contextlib.suppress(KeyboardInterrupt), interrupting(after):
+            export(root, 2)
+        if read_export(root) != 1:
+            break
+    assert after > 10 and read_export(root) == 2

@@ -68,3 +68,21 @@ def test_single_file_checkpoints(tmp_path, writer, reader):
     for name, array in tensors.items():
         found = reader.raw_ops.Restore(file_pattern=path, tensor_name=name, dt=array.dtype)
         assert np.array_equal(found.numpy(), array), name
+
+
+@pytest.mark.parametrize(("writer", "reader"), [(ours, real), (real, ours)])
+def test_mutable_tables(tmp_path, writer, reader):
+    def table(tf):
+        return tf.lookup.experimental.MutableHashTable(tf.string, tf.float32, 0.0, name="t")
+
+    (filled := table(writer)).insert("a", 1.0)
+    prefix = writer.train.Checkpoint(t=filled).write(tmp_path / "objects")
+    reader.train.Checkpoint(t=(empty := table(reader))).read(prefix).assert_consumed()
+    assert empty.lookup("a").numpy() == 1
+    with writer.Graph().as_default(), writer.compat.v1.Session() as session:
+        session.run(table(writer).insert("a", 2.0))
+        prefix = writer.compat.v1.train.Saver().save(session, str(tmp_path / "names"))
+    with reader.Graph().as_default(), reader.compat.v1.Session() as session:
+        found = table(reader).lookup("a")
+        reader.compat.v1.train.Saver().restore(session, prefix)
+        assert session.run(found) == 2

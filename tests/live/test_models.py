@@ -99,13 +99,12 @@ def test_a_partitioned_variable_survives_a_new_export(tmp_path, resource):
         assert_same(sess.run("y:0"), value)
 
 
-def test_a_v1_checkpoint_is_named(tmp_path):
+def test_a_v1_checkpoint_is_read(tmp_path):
     with real.Session(graph=real.Graph()) as sess:
         sess.run(real.Variable(1, use_resource=False).initializer)
         real.train.Saver(write_version=1).save(sess, str(tmp_path / "old"))
     for path in tmp_path, tmp_path / "old":
-        with pytest.raises(tf.errors.UnimplementedError, match="V1"):
-            tf.train.load_checkpoint(path)
+        assert tf.train.load_variable(path, "Variable") == 1
 
 
 def test_a_name_based_saver_restores_an_object_based_checkpoint(tmp_path):
@@ -223,15 +222,18 @@ def test_a_tensorflow_2_model_loads(module_path):
     model.weights[0].assign([1.0, 1.0])
     assert model.signatures["scale"](x=[1.0, 2.0])["y"].numpy().tolist() == [1, 2]
     assert model.signatures["split"](x=[1.0, 2.0])["rows"].to_list() == [[1, 2], []]
-    with pytest.raises(tf.errors.UnimplementedError, match="HashTable"):
-        model.signatures["count"](x="tea")
+    assert model.signatures["count"](x="tea")["n"].numpy() == 4
 
 
-def test_an_export_refuses_to_lose_a_table(module_path, tmp_path):
+def test_an_export_keeps_a_mutable_table(module_path, tmp_path):
     with ours.Session(graph=ours.Graph()) as sess:
-        ours.saved_model.load(sess, ["serve"], module_path)
-        with pytest.raises(tf.errors.UnimplementedError, match="edit_signatures"):
-            ours.saved_model.Builder(tmp_path).add_meta_graph_and_variables(sess, ["serve"])
+        count = ours.saved_model.load(sess, ["serve"], module_path).signature_def["count"]
+        builder = ours.saved_model.Builder(tmp_path)
+        builder.add_meta_graph_and_variables(sess, ["serve"], {"count": count})
+        builder.save()
+    with real.Session(graph=real.Graph()) as sess:
+        real.saved_model.load(sess, ["serve"], str(tmp_path))
+        assert sess.run(count.outputs["n"].name, {count.inputs["x"].name: "tea"}) == 4
 
 
 def test_both_loaders_see_the_edits_of_a_tensorflow_2_model(module_path, tmp_path):

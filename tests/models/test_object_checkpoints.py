@@ -4,11 +4,13 @@ import collections
 import copy
 import gc
 import os
+import random
 
 import numpy as np
 import pytest
 
 import tfcompat as tf
+from tfcompat._models import table
 
 Pair = collections.namedtuple("Pair", "x y")
 VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"
@@ -251,3 +253,35 @@ def test_inspect_checkpoint(capsys):
     tf.train.write_checkpoint("c", {"a": [1, 2], "b": 3})
     inspect_checkpoint.main(["--file_name=c", "--tensor_name=a"])
     assert capsys.readouterr().out == "tensor: a (int32) [2]\n[1 2]\n# Total number of params: 3\n"
+
+
+def mutated(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.randint(1, 3)):
+        data[chance.randrange(len(data))] = chance.choice([0, 1, 2, 7, 20, 127, 255])
+    return bytes(data)
+
+
+def test_mutants_with_sound_checksums_fail_cleanly(tmp_path):
+    tf.raw_ops.Save(filename="v1", tensor_names=["a", "s"], data=[np.eye(2), [b"x"]])
+    rows = dict(table.Table((tmp_path / "v1").read_bytes()).items())
+    stored = tf.train.load_checkpoint(tf.train.Checkpoint(net=DenseNet2D(1)).write("v2"))
+    tensors = {name: stored.get_tensor(name) for name in stored.get_variable_to_shape_map()}
+    chance, refused, graph = random.Random(0), 0, "_CHECKPOINTABLE_OBJECT_GRAPH"
+    for _ in range(150):
+        key = chance.choice(list(rows))
+        changed = {**rows, key: mutated(rows[key], chance)}
+        (tmp_path / "v1").write_bytes(table.encode(changed.items()))
+        try:
+            reader = tf.train.load_checkpoint("v1")
+            list(map(reader.get_tensor, reader.get_variable_to_shape_map()))
+        except tf.errors.DataLossError:
+            refused += 1
+    for _ in range(50):
+        changed = {**tensors, graph: mutated(tensors[graph], chance)}
+        tf.train.write_checkpoint("v2", changed, overwrite=True)
+        try:
+            tf.train.Checkpoint(net=DenseNet2D(0)).read("v2").expect_partial()
+        except tf.errors.OpError:
+            refused += 1
+    assert refused > 100

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tfcompat as tf
+from tfcompat import _protos
 from tfcompat.python.summary.summary_iterator import summary_iterator
 
 
@@ -194,3 +195,14 @@ def test_tensorflow_1s_summary_ops():
         assert (second.tag, second.histo.bucket) == ("kin/kin/h", [0, 1, 0, 2, 0])
         with pytest.raises(tf.errors.InvalidArgumentError, match="Duplicate tag"):
             session.run(v1.summary.merge([loss, loss]))
+
+
+def test_the_graph_of_a_traced_call(writer, tmp_path):
+    tf.summary.trace_on()
+    tf.function(lambda x: -x)(tf.constant(1))
+    tf.summary.trace_export("call", 0)
+    ((_, tag, stored),) = values_in(tmp_path)
+    (graphs,) = _protos.RunMetadata.FromString(stored).function_graphs
+    assert tag == "call" and "Neg" in [node.op for node in graphs.pre_optimization_graph.node]
+    with pytest.raises(ValueError, match="trace_on"):
+        tf.summary.trace_export("call", 0)

@@ -24,6 +24,8 @@ class State(threading.local):
     """The seed of eager ops, and of the functions that are traced outside graphs."""
     seedings = 0
     """How often it was set. Each time, the random ops of concrete functions start over."""
+    called: dict[Any, None] | None = None
+    """The traced functions that have been called since `tf.summary.trace_on`, while it lasts."""
     converting = True
     """Whether AutoGraph converts the functions that are traced."""
 

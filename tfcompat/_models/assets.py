@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import os
 import pathlib
 import re
 from collections.abc import Iterator
 
-from tfcompat import _protos
+from tfcompat import _protos, errors
 from tfcompat._files import gfile, system
 from tfcompat._graph.confinement import Home
 from tfcompat._models import constants, mistakes
@@ -60,6 +61,38 @@ def copy_tree(directory: str, source: str, target: str, above: tuple[str, ...] =
     gfile.makedirs(target)
     for name in gfile.listdir(source):
         copy_tree(directory, gfile.join(source, name), gfile.join(target, name), (*above, real))
+
+
+def copy_missing(source: str, target: str) -> None:
+    """Copy those files under a folder that another lacks."""
+    for folder, _, names in gfile.walk(source):
+        gfile.makedirs(copies := target + folder.removeprefix(source))
+        for name in set(names).difference(gfile.listdir(copies)):
+            gfile.copy(gfile.join(folder, name), gfile.join(copies, name))
+
+
+class AssetSources(dict[str, str]):
+    """The files and folders that an export copies, by their names in the model."""
+
+    def add(self, source: str) -> str:
+        base = os.path.basename(source.rstrip("/"))
+        if base in ("", ".", ".."):
+            raise ValueError(f"The asset's path {source!r} does not end in a name.")
+        if not gfile.exists(source):
+            raise errors.NotFoundError(None, None, f"The asset {source} does not exist.")
+        names = (f"{base}_{n}" if n else base for n in itertools.count())
+        return next(name for name in names if self.setdefault(name, source) == source)
+
+    def copy_into(self, directory: str) -> None:
+        """Give a model those that it does not have yet."""
+        for name, source in self.items():
+            if gfile.exists(target := gfile.join(directory, constants.ASSETS_DIRECTORY, name)):
+                continue
+            system.make_parent(target)
+            if gfile.isdir(source):
+                copy_tree(source, source, target)
+            else:
+                gfile.copy(source, target)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
-import os
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tfcompat import _protos, errors
+from tfcompat import _protos
 from tfcompat._files import gfile, system
 from tfcompat._files.atomic import write_whole
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
@@ -71,17 +69,23 @@ def _asset_source(tensor: Any) -> str:
 
 def _default_saver(graph: Graph) -> Saver:
     """For the global variables, and those of loaded models, which no collection need list."""
+    tables = graph.get_collection(GraphKeys.SAVEABLE_OBJECTS)
     found = [slots.slot_of(each) for each in graph.get_collection(GraphKeys.GLOBAL_VARIABLES)]
     listed = {slot.handle.name for slot in found}
     for origin in ORIGINS.get(graph, ()):
         refuse_lost_state(origin.other_keys)
+        tables += (slots.TableSlot(key, graph.get_tensor_by_name(n)) for key, n in origin.tables)
         found += (
             slots.slot_of(graph.get_tensor_by_name(name), key)._replace(where=where)
             for key, where, name in origin.variables
             if name not in listed
         )
     with graph.as_default():
-        return Saver(found, sharded=True, allow_empty=True)
+        return Saver(
+            [*found, *tables],
+            sharded=True,
+            allow_empty=True,
+        )
 
 
 class SavedModelBuilder:
@@ -94,19 +98,8 @@ class SavedModelBuilder:
             saved_model_schema_version=constants.SAVED_MODEL_SCHEMA_VERSION
         )
         self._variables: list[Piece] | None = None
-        self._assets: dict[str, str] = {}  # the name in the export, by source
+        self._assets = assets.AssetSources()
         self._saved = False
-
-    def _asset_name(self, source: str) -> str:
-        if source not in self._assets:
-            base = os.path.basename(source.rstrip("/"))
-            if base in ("", ".", ".."):
-                raise ValueError(f"The asset's path {source!r} does not end in a name.")
-            if not gfile.exists(source):
-                raise errors.NotFoundError(None, None, f"The asset {source} does not exist.")
-            names = itertools.chain([base], (f"{base}_{n}" for n in itertools.count(1)))
-            self._assets[source] = next(n for n in names if n not in self._assets.values())
-        return self._assets[source]
 
     def _add_assets(self, meta_graph: Any, graph: Graph, tensors: Iterable[Any] | None) -> None:
         loaded = {n: p for origin in ORIGINS.get(graph, ()) for n, p in origin.assets.items()}
@@ -117,7 +110,7 @@ class SavedModelBuilder:
         collection = meta_graph.collection_def[constants.ASSETS_KEY]
         collection.Clear()
         for name, source in sources.items():
-            asset = _protos.AssetFileDef(filename=self._asset_name(source))
+            asset = _protos.AssetFileDef(filename=self._assets.add(source))
             asset.tensor_info.name = name
             collection.any_list.value.add().Pack(asset)
 
@@ -225,15 +218,7 @@ class SavedModelBuilder:
         )
 
     def _write(self, folder: str, name: str, data: bytes) -> None:
-        for source, asset_name in self._assets.items():
-            target = gfile.join(folder, constants.ASSETS_DIRECTORY, asset_name)
-            if self._saved and gfile.exists(target):
-                continue
-            gfile.makedirs(system.parent(target))
-            if gfile.isdir(source):
-                assets.copy_tree(source, source, target)
-            else:
-                gfile.copy(source, target)
+        self._assets.copy_into(folder)
         if not self._saved:
             gfile.makedirs(gfile.join(folder, constants.VARIABLES_DIRECTORY))
             if self._variables:

@@ -29,6 +29,7 @@ class Origin(NamedTuple):
     """What an export must carry over from a loaded model. It names nodes, and holds none."""
 
     variables: list[tuple[str, Slice | None, str]]
+    tables: list[tuple[str, str]]
     other_keys: list[str]
     assets: dict[str, str]
     init_op: str | None
@@ -88,15 +89,15 @@ def load_into(
         home = assets.home(model.directory, is_saved_model=True)
         prefix = from_meta_graph(graph.proto, sess.graph, scope, clear_devices, input_map, home)
         saver = saver_for(graph.proto, prefix)
-    restored = saver._slots if saver else []
-    if saver and (restored or saver._imported_tables):
+    restored, tables = (saver._slots, saver._tables) if saver else ([], [])
+    if restored or tables:
         try:
             checkpoint = model.variables
         except errors.NotFoundError as error:
             raise ValueError(error.message) from None
         readable = [slot for slot in restored if slot.dtype.is_numpy_compatible]
         slots.restore(sess, readable, checkpoint)
-        slots.restore_tables(sess, saver._imported_tables, checkpoint)
+        slots.restore_tables(sess, tables, checkpoint)
     files = {prefix + name: path for name, path in paths}
     init_name = _init_op_name(graph.proto)
     if init_name:
@@ -106,7 +107,8 @@ def load_into(
         program = lowering.lower(function, store=sess._store)
         run_at_load(program, sess._cells, *map(arrays.box, feeds.values()))
     variables = [(prefix + slot.key, slot.where, slot.handle.name) for slot in restored]
-    origin = Origin(variables, saver._other_keys if saver else [], files, init_name)
+    named = [(prefix + table.stem, table.handle.name) for table in tables]
+    origin = Origin(variables, named, saver._other_keys if saver else [], files, init_name)
     ORIGINS.setdefault(sess.graph, []).append(origin)
     return saver
 

@@ -71,7 +71,7 @@ def _write_collection(meta_graph: _protos.MetaGraphDef, key: str, items: list[An
         meta_graph.collection_def[key].CopyFrom(proto)
 
 
-def _strip_defaults(node: _protos.NodeDef) -> None:
+def strip_defaults(node: _protos.NodeDef) -> None:
     signature = signatures.find(node.op)
     for key, spec in signature.attrs.items() if signature else ():
         if key in node.attr and spec.default is not signatures.REQUIRED:
@@ -98,9 +98,13 @@ def to_meta_graph(
         if clear_devices:
             node.ClearField("device")
         if strip_default_attrs:
-            _strip_defaults(node)
+            strip_defaults(node)
     for key in graph.collections if collection_list is None else collection_list:
-        if isinstance(key, str) and (items := graph.get_collection(key)):
+        if (
+            isinstance(key, str)
+            and key != GraphKeys.SAVEABLE_OBJECTS
+            and (items := graph.get_collection(key))
+        ):
             _write_collection(meta_graph, key, items)
     return meta_graph
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from tfcompat import _protos
@@ -36,13 +36,15 @@ class Node(NamedTuple):
 
 
 def walk(
-    root: Any, attached: Mapping[str, Any] | None = None, save_type: str = "checkpoint"
+    root: Any,
+    attached: Mapping[str, Any] | None = None,
+    owned: Callable[[Any], Mapping[str, Any]] = children_of,
 ) -> list[Node]:
     """Every object once, breadth first, under its first path. `attached` are more children."""
     nodes, numbers = [Node(root, "", {})], {id(plain(root)): 0}
     for number, (value, path, children) in enumerate(nodes):  # It grows.
         more = attached if attached and not number else {}
-        for name, child in {**children_of(value, save_type), **more}.items():
+        for name, child in {**owned(value), **more}.items():
             children[name] = numbers.setdefault(id(plain(child)), len(nodes))
             if children[name] == len(nodes):
                 nodes.append(Node(child, f"{path}{'/' * bool(number)}{escape(name)}", {}))

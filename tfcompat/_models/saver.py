@@ -13,7 +13,8 @@ from tfcompat import _protos, errors
 from tfcompat._api.state.variables_v1 import global_variables
 from tfcompat._files import gfile, system
 from tfcompat._graph.context import executing_eagerly
-from tfcompat._graph.graph import get_default_graph
+from tfcompat._graph.graph import GraphKeys, get_default_graph
+from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._graph.session import Session
 from tfcompat._models import assets, bundle_writer, slots
 from tfcompat._models.bundle_writer import Piece, write_pieces
@@ -22,20 +23,27 @@ from tfcompat._models.checkpoints import open_checkpoint
 from tfcompat._models.meta_graphs import export_meta_graph, from_meta_graph, read_meta_graph
 from tfcompat._models.refusals import refuse, refuse_eager, refuse_lost_state
 from tfcompat._models.saver_nodes import add_saver_nodes
-from tfcompat._models.slots import Slot
+from tfcompat._models.slots import Slot, TableSlot
 
 _V2 = 2
 
 
-def _slots(var_list: Any) -> list[Slot]:
+def _listed(var_list: Any) -> tuple[list[Slot], list[TableSlot]]:
+    """The variables, and the mutable tables."""
     named = var_list.items() if isinstance(var_list, Mapping) else ((None, v) for v in var_list)
     found: dict[Any, Slot] = {}
+    tables = []
     for key, value in named:
         for part in value if type(value) in (list, tuple) else [value]:
+            if hasattr(part, "_saved_name") and isinstance(part._handle, SymbolicTensor):
+                part = TableSlot(key or part._saved_name or part._handle.op.name, part._handle)
+            if isinstance(part, TableSlot):
+                tables.append(part)
+                continue
             slot = part if isinstance(part, Slot) else slots.slot_of(part, key)
             if found.setdefault((slot.key, slot.where), slot).handle is not slot.handle:
                 raise ValueError(f"At least two variables have the same name: {slot.key}")
-    return sorted(found.values(), key=lambda slot: slot.key)
+    return sorted(found.values(), key=lambda slot: slot.key), tables
 
 
 class Saver:
@@ -66,7 +74,7 @@ class Saver:
         self._digits, self._relative = 8 if pad_step_number else 1, save_relative_paths
         self._kept: list[tuple[str, float]] = []
         self._other_keys: list[str] = []
-        self._imported_tables: list[Any] = []
+        self._tables: list[TableSlot] = []
         self.saver_def = copy.copy(saver_def)
         if self.saver_def is not None:
             self._adopt(self.saver_def, f"{name.rstrip('/')}/" if name else "")
@@ -75,14 +83,19 @@ class Saver:
         elif var_list is None and executing_eagerly():
             raise RuntimeError("When eager execution is enabled, a Saver needs a `var_list`.")
         else:
-            listed = _slots(global_variables() if var_list is None else var_list)
+            if var_list is None:
+                tables = get_default_graph().get_collection(GraphKeys.SAVEABLE_OBJECTS)
+                var_list = [*global_variables(), *tables]
+            listed, self._tables = _listed(var_list)
             self._slots = [
                 s._replace(converts=reshape and s.shape.is_fully_defined()) for s in listed
             ]
-            if not self._slots and not allow_empty:
+            if not (self._slots or self._tables or allow_empty):
                 raise ValueError("No variables to save")
-            if self._slots and hasattr(self._slots[0].handle, "graph"):
-                self.saver_def = add_saver_nodes(self._slots, name or "save", filename or "model")
+            if self._tables or (self._slots and hasattr(self._slots[0].handle, "graph")):
+                self.saver_def = add_saver_nodes(
+                    self._slots, self._tables, {}, name or "save", filename or "model"
+                )
                 self.saver_def.max_to_keep, self.saver_def.sharded = max_to_keep or 0, sharded
                 self.saver_def.keep_checkpoint_every_n_hours = keep_checkpoint_every_n_hours
         self._max_to_keep, self._interval = max_to_keep, keep_checkpoint_every_n_hours * 3600
@@ -92,8 +105,8 @@ class Saver:
         for field in "filename_tensor_name", "save_tensor_name", "restore_op_name":
             setattr(saver_def, field, prefix + getattr(saver_def, field))
         restore = get_default_graph().as_graph_element(saver_def.restore_op_name)
-        traced = slots.trace_restore(getattr(restore, "op", restore))
-        self._slots, self._other_keys, self._imported_tables = traced
+        restored = slots.trace_restore(getattr(restore, "op", restore))
+        self._slots, self._tables, self._other_keys = restored
 
     def as_saver_def(self) -> _protos.SaverDef | None:
         return self.saver_def
@@ -116,7 +129,7 @@ class Saver:
 
     def _snapshot(self, sess: Session | None) -> list[Piece]:
         refuse_lost_state(self._other_keys)
-        return slots.snapshot(sess, self._slots)
+        return [*slots.snapshot(sess, self._slots), *slots.snapshot_tables(sess, self._tables)]
 
     def save(
         self,
@@ -173,7 +186,7 @@ class Saver:
 
     def restore(self, sess: Session | None, save_path: Any) -> None:
         """Give the variables their values from a checkpoint. On an error, none is changed."""
-        if not (self._slots or self._imported_tables):
+        if not (self._slots or self._tables):
             return
         if save_path is None:
             raise ValueError("Can't load save_path when it is None.")
@@ -189,7 +202,7 @@ class Saver:
         }
         renamed = [slot._replace(key=keys.get(slot.key, slot.key)) for slot in self._slots]
         slots.restore(sess, renamed, checkpoint)
-        slots.restore_tables(sess, self._imported_tables, checkpoint)
+        slots.restore_tables(sess, self._tables, checkpoint)
 
     def export_meta_graph(
         self,

@@ -18,7 +18,7 @@ from tfcompat._models.bundle_writer import Piece
 from tfcompat._models.checkpoints import read_tensor
 from tfcompat._models.nodes import VARIABLE_OPS
 from tfcompat._models.slices import Slice
-from tfcompat._values import arrays
+from tfcompat._values import arrays, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import EagerTensor, Tensor
@@ -35,6 +35,32 @@ class Slot(NamedTuple):
     shape: TensorShape
     converts: bool = False
     """Whether the stored tensor is cast or reshaped on its way in."""
+
+
+class TableSlot(NamedTuple):
+    """A graph's mutable table, and what its two keys in a checkpoint start with."""
+
+    stem: str
+    handle: Tensor
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return f"{self.stem}-keys", f"{self.stem}-values"
+
+    @property
+    def dtypes(self) -> tuple[DType, DType]:
+        return self.handle.op._attrs["key_dtype"], self.handle.op._attrs["value_dtype"]
+
+    def table(self, session: Session | None) -> Any:
+        """Running its node creates it."""
+        cell = cell_of(session, self.handle)
+        if cell.value is None and session is not None:
+            outputs: list[Any] = [self.handle] if self.handle.dtype is dtypes.resource else []
+            function = Function(session.graph, "table", [], outputs, [self.handle.op])
+            program = lowering.lower(function, store=session._store)
+            for handle in executor.Plan(program, session._cells).run():
+                cell = handle.item()
+        return cell.value
 
 
 def slot_of(variable: Variable | Tensor, key: str | None = None) -> Slot:
@@ -62,16 +88,15 @@ class Restored(NamedTuple):
     """What a graph's restore op does."""
 
     slots: list[Slot]
+    tables: list[TableSlot]
     other_keys: list[str]
-    """Keys that go to something other than a variable, such as a mutable table."""
-    tables: list[tuple[SymbolicTensor, str, str]]
-    """Each mutable table's handle, and the keys of its keys and of its values."""
+    """Keys that go to something else, such as an iterator."""
 
 
 def trace_restore(restore: Operation) -> Restored:
     """Follow each output of a RestoreV2 to the variable that it is assigned to."""
     found: list[Slot] = []
-    tables = []
+    tables: list[TableSlot] = []
     keys: dict[int, tuple[str, Slice | None]] = {}
     used: set[int] = set()
     called: set[str] = set()
@@ -102,12 +127,16 @@ def trace_restore(restore: Operation) -> Restored:
                     found.append(slot_of(handle, key)._replace(where=where, converts=converts))
                     used.add(id(value))
             elif op.type in ("LookupTableImport", "LookupTableImportV2"):
-                handle, first, second = (_source(each, outer) for each in op.inputs)
-                if id(first) in keys and id(second) in keys:
-                    tables.append((handle, keys[id(first)][0], keys[id(second)][0]))
+                handle, *entries = (_source(each, outer) for each in op.inputs)
+                stored = [keys.get(id(each), ("", None))[0] for each in entries]
+                table = TableSlot(stored[0].removesuffix("-keys"), handle)
+                if list(table.keys) == stored and "key_dtype" in handle.op._attrs:
+                    tables.append(table)
+                    used.update(map(id, entries))
     others = [key for tensor, (key, _) in keys.items() if tensor not in used]
-    others = [key for key in others if not key.startswith("_CHECKPOINTABLE_")]
-    return Restored(found, others, tables)
+    return Restored(
+        found, tables, [key for key in others if not key.startswith("_CHECKPOINTABLE_")]
+    )
 
 
 def cell_of(session: Session | None, handle: Tensor) -> Cell:
@@ -156,10 +185,16 @@ def restore(session: Session | None, slots: list[Slot], checkpoint: Checkpoint) 
         cell.value = value
 
 
-def restore_tables(session: Any, tables: Iterable[Any], checkpoint: Checkpoint) -> None:
-    """Fill the tables that `trace_restore` found."""
-    for handle, keys, values in tables:
-        made = Function(handle.graph, "table", [], [handle], [])
-        executor.compile(made, session._store, session._cells).run()
-        entries = read_tensor(checkpoint, keys), read_tensor(checkpoint, values)
-        cell_of(session, handle).value.restore(*entries)
+def snapshot_tables(session: Session | None, tables: Iterable[TableSlot]) -> Iterator[Piece]:
+    for each in tables:
+        yield from map(Piece, each.keys, each.table(session).export(), each.dtypes)
+
+
+def restore_tables(session: Session | None, tables: list[TableSlot], stored: Checkpoint) -> None:
+    for each in tables:
+        entries = [read_tensor(stored, key) for key in each.keys]
+        try:
+            each.table(session).restore(*entries)
+        except ValueError as error:
+            message = f"Cannot restore the table {each.stem!r}: {error}"
+            raise errors.InvalidArgumentError(None, None, message) from None

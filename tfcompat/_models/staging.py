@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
+import sys
 from collections.abc import Iterator
 
 from tfcompat import errors
 from tfcompat._files import gfile, system
-from tfcompat._models import mistakes
+from tfcompat._models import assets, constants, mistakes
 
 _STAGE = ".unfinished-export-"
+_PARTS = (
+    *constants.SAVED_MODEL_FILENAMES,
+    "fingerprint.pb",
+    "keras_metadata.pb",
+    constants.VARIABLES_DIRECTORY,
+    constants.ASSETS_DIRECTORY,
+)
 
 
 def taken(directory: str) -> AssertionError:
@@ -83,4 +92,71 @@ def staged(directory: str) -> Iterator[str]:
                 raise taken(directory) from None
     finally:
         if os.path.exists(stage):
+            gfile.rmtree(stage)
+
+
+def _exchange(first: str, second: str) -> bool:
+    """Swap two local directories at once, where the system can."""
+    import ctypes
+
+    swap = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    here, exchange = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
+    return bool(swap and not swap(here, os.fsencode(first), here, os.fsencode(second), exchange))
+
+
+def _is_swappable(directory: str) -> bool:
+    """Whether it holds only a model, and another directory can take its place unnoticed."""
+    if system.is_url(directory) or os.path.ismount(directory):
+        return False
+    inside = os.path.join(os.getcwd(), "").startswith(os.path.join(directory, ""))
+    writable = os.access(os.path.dirname(directory), os.W_OK)
+    return set(os.listdir(directory)) <= set(_PARTS) and writable and not inside
+
+
+def _swap_parts(stage: str, directory: str) -> None:
+    """The old saved_model.pb goes first and the new one comes last, so two never mix."""
+    there = gfile.listdir(directory)
+    gfile.makedirs(aside := gfile.join(stage, "replaced"))
+    moves = [(gfile.join(directory, n), gfile.join(aside, n)) for n in _PARTS if n in there]
+    new = [name for name in reversed(_PARTS) if gfile.exists(gfile.join(stage, name))]
+    moves += [(gfile.join(stage, name), gfile.join(directory, name)) for name in new]
+    done: list[tuple[str, str]] = []
+    try:
+        for source, target in moves:
+            done.append((source, target))
+            gfile.rename(source, target)
+    except BaseException:
+        for source, target in reversed(done):
+            if gfile.exists(target) and gfile.isdir(source):  # A store was part way through.
+                assets.copy_missing(target, source)
+                gfile.rmtree(target)
+            elif gfile.exists(target):
+                gfile.rename(target, source, overwrite=True)
+        raise
+
+
+@contextlib.contextmanager
+def replacing(directory: str) -> Iterator[str]:
+    """Like `staged`, but a model that is there is replaced, and other files are kept."""
+    if not (gfile.isdir(directory) and gfile.listdir(directory)):
+        check_free(directory)
+        with staged(directory) as folder:
+            yield folder
+        return
+    directory = directory if system.is_url(directory) else os.path.realpath(directory)
+    swappable = _is_swappable(directory)
+    home = os.path.dirname(directory) if swappable else directory
+    gfile.makedirs(stage := gfile.join(home, _STAGE + os.urandom(8).hex()))
+    try:
+        yield stage
+        if gfile.isdir(old := gfile.join(directory, constants.ASSETS_DIRECTORY)):
+            assets.copy_missing(old, gfile.join(stage, constants.ASSETS_DIRECTORY))
+        if swappable:
+            shutil.copymode(directory, stage)
+        if not (swappable and _exchange(stage, directory)):
+            _swap_parts(stage, directory)
+    finally:
+        # If the old model could not be put back, all that is left of it is in there.
+        aside = gfile.join(stage, "replaced")
+        if mistakes.model_file(directory) or not (gfile.isdir(aside) and gfile.listdir(aside)):
             gfile.rmtree(stage)

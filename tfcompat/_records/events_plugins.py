@@ -9,6 +9,7 @@ import numpy as np
 
 from tfcompat import _protos
 from tfcompat._api.image import codecs, colours
+from tfcompat._graph import context
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._records.events_writers import computed, summary_scope, write
@@ -139,3 +140,29 @@ def audio(
         return computed(_sounds, dtypes.string, batch, sample_rate, max_outputs)
 
     return _write("audio", name, value, step, description)
+
+
+def trace_on(graph: bool = True, profiler: bool = False, profiler_outdir: Any = None) -> None:
+    """Note the graphs of the functions that are called from now on, for `trace_export`."""
+    if profiler:
+        raise NotImplementedError("tfcompat has no profiler; use one of Python's.")
+    if graph and context.State.called is None:
+        context.State.called = {}
+
+
+def trace_off() -> None:
+    """Stop noting graphs, and forget them."""
+    context.State.called = None
+
+
+def trace_export(name: str, step: Any = None, profiler_outdir: Any = None) -> None:
+    """Write the graphs that were noted for TensorBoard's graph dashboard, and stop noting."""
+    if (called := context.State.called) is None:
+        raise ValueError("Must enable trace before export through tf.summary.trace_on.")
+    run = _protos.RunMetadata()
+    for function in list(called):
+        run.function_graphs.add(pre_optimization_graph=function.graph.as_graph_def())
+    plugin = {"plugin_name": "graph_run_metadata_graph", "content": b"1"}
+    with summary_scope(name, "graph_run_metadata_graph_summary") as (tag, _):
+        write(tag, run.SerializeToString(), step, _protos.SummaryMetadata(plugin_data=plugin))
+    trace_off()

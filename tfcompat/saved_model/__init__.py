@@ -1,6 +1,7 @@
 """SavedModels and their signatures."""
 
 from tfcompat import _namespace
+from tfcompat._api.state.trackable import Asset
 from tfcompat._models.assets import AssetFile
 from tfcompat._models.builder import SavedModelBuilder as Builder
 from tfcompat._models.builder import simple_save
@@ -33,6 +34,7 @@ from tfcompat._models.constants import (
     VARIABLES_FILENAME,
 )
 from tfcompat._models.editing import edit_signatures
+from tfcompat._models.export import SaveOptions, save
 from tfcompat._models.objects import load
 from tfcompat._models.objects import load as load_v2
 from tfcompat._models.signature_defs import (
@@ -90,9 +92,11 @@ __all__ = [
     "TRAINING",
     "VARIABLES_DIRECTORY",
     "VARIABLES_FILENAME",
+    "Asset",
     "AssetFile",
     "Builder",
     "MetaGraph",
+    "SaveOptions",
     "SavedModel",
     "Signature",
     "SignatureTensor",
@@ -112,6 +116,7 @@ __all__ = [
     "predict_signature_def",
     "read",
     "regression_signature_def",
+    "save",
     "signature_constants",
     "signature_def_utils",
     "simple_save",

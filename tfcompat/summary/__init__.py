@@ -4,7 +4,16 @@ from typing import TYPE_CHECKING
 
 from tfcompat import _namespace
 from tfcompat._records.events import FileWriter
-from tfcompat._records.events_plugins import audio, histogram, image, scalar, text
+from tfcompat._records.events_plugins import (
+    audio,
+    histogram,
+    image,
+    scalar,
+    text,
+    trace_export,
+    trace_off,
+    trace_on,
+)
 from tfcompat._records.events_writers import (
     SummaryWriter,
     create_file_writer,
@@ -30,6 +39,9 @@ __all__ = [
     "scalar",
     "should_record_summaries",
     "text",
+    "trace_export",
+    "trace_off",
+    "trace_on",
     "write",
 ]
 

@@ -171,6 +171,8 @@ class ConcreteFunction:
         """Call it on the dense tensors of its arguments."""
         if state.graph is not None:
             return self._in_graph(parts)
+        if state.called is not None:
+            state.called[self._function] = None
         given = [arrays.aligned(x._array) if type(x) is EagerTensor else _value(x) for x in parts]
         if self._seedings != state.seedings:
             self._seedings = state.seedings

@@ -11,11 +11,14 @@ import collections
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from tfcompat._api.state.variables import Variable
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.tracing import eagerly
+from tfcompat._graph.tracing import capture, eagerly
 from tfcompat._values import dtypes, text
 from tfcompat._values.tensor import Tensor
+from tfcompat._values.tensor_proto import Stored
 
 Awaited = dict[str | None, Callable[[Any], Any]]
 """What restores a child once it is there, and returns it; by its name, or under None for any."""
@@ -27,7 +30,7 @@ _MARKS = (
     "_serialize_to_tensors",
     "resource_handle",
     "get_concrete_function",
-    "structured_outputs",
+    "captured_inputs",
     "prefetch",
 )
 
@@ -202,7 +205,9 @@ class Asset(Trackable):
     def __init__(self, path: Any) -> None:
         with eagerly():
             self._path = convert_to_tensor(text.path_to_str(path), dtypes.string)
+        self._stored = Stored(np.asarray(self._path), dtypes.string, ())
 
     @property
     def asset_path(self) -> Tensor:
-        return self._path
+        """The path. A traced function captures it, so that a loader can pass another."""
+        return capture(self._path, "Const", value=self._stored, dtype=dtypes.string)

@@ -102,6 +102,8 @@ class StaticTable(Table):
     """A table that is filled once."""
 
     mutable = initialized = False
+    source: tuple[bytes, dict[str, Any]] | None = None
+    """The file that it was filled from, and that op's attrs."""
 
     def _check_initialized(self) -> None:
         if not self.initialized:
@@ -150,6 +152,7 @@ class DenseTable(Table):
     ) -> None:
         """`reserved` has the keys that mark an empty bucket and a deleted one."""
         super().__init__(key_dtype, value_dtype, value_shape)
+        self.reserved = reserved
         self._empty, self.key_shape = reserved[0], reserved[0].shape
         self._reserved = {tuple(key.ravel().tolist()) for key in reserved}
         if self._empty.ndim > 1 or any(key.shape != self.key_shape for key in reserved):

@@ -136,6 +136,8 @@ def _initialize_from_file(
     if not table.initialized:
         columns = (key_index, table.key_dtype), (value_index, table.value_dtype)
         table.restore(*vocabulary_files.read(path, columns, vocab_size, delimiter, offset))
+        layout = {"key_index": key_index, "value_index": value_index, "delimiter": delimiter}
+        table.source = path, {**layout, "vocab_size": vocab_size, "offset": offset}
 
 
 @op("LookupTableImport", "LookupTableImportV2", effects=True)
