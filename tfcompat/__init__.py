@@ -106,7 +106,6 @@ from tfcompat._api.state.initializers import (
     zeros_initializer,
 )
 from tfcompat._api.state.variables import Variable
-from tfcompat._api.strings.printing import print
 from tfcompat._api.strings.strings import as_string, fingerprint
 from tfcompat._graph.constants import (
     constant,
@@ -255,7 +254,6 @@ __all__ = [
     "pad",
     "parallel_stack",
     "pow",
-    "print",
     "qint8",
     "qint16",
     "qint32",
@@ -326,8 +324,10 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 # Sub-modules load on first use, as do the TensorFlow 1 names that TensorFlow 2 leaves free.
 if TYPE_CHECKING:
     from tfcompat import app as app
+    from tfcompat import audio as audio
     from tfcompat import autograph as autograph
     from tfcompat import backends as backends
+    from tfcompat import bitwise as bitwise
     from tfcompat import compat as compat
     from tfcompat import config as config
     from tfcompat import contrib as contrib
@@ -336,24 +336,31 @@ if TYPE_CHECKING:
     from tfcompat import distribute as distribute
     from tfcompat import dtypes as dtypes
     from tfcompat import errors as errors
+    from tfcompat import experimental as experimental
     from tfcompat import flags as flags
     from tfcompat import gfile as gfile
     from tfcompat import graph_util as graph_util
     from tfcompat import image as image
     from tfcompat import io as io
     from tfcompat import limits as limits
+    from tfcompat import linalg as linalg
     from tfcompat import lite as lite
     from tfcompat import logging as logging
     from tfcompat import lookup as lookup
+    from tfcompat import manip as manip
     from tfcompat import math as math
     from tfcompat import nest as nest
+    from tfcompat import nn as nn
     from tfcompat import python_io as python_io
+    from tfcompat import quantization as quantization
     from tfcompat import ragged as ragged
     from tfcompat import random as random
     from tfcompat import raw_ops as raw_ops
     from tfcompat import saved_model as saved_model
     from tfcompat import serving as serving
+    from tfcompat import signal as signal
     from tfcompat import sparse as sparse
+    from tfcompat import spectral as spectral
     from tfcompat import strings as strings
     from tfcompat import summary as summary
     from tfcompat import test as test

@@ -60,10 +60,14 @@ from tfcompat._api.math.statistics import (
 )
 from tfcompat._api.state.module import Module
 from tfcompat._api.state.variable_parts import IndexedSlices
+from tfcompat._api.strings.printing import print
+from tfcompat._data.optionals import OptionalSpec
+from tfcompat._graph.scopes import get_current_name_scope
 
 __all__ = [
     "IndexedSlices",
     "Module",
+    "OptionalSpec",
     "TensorArray",
     "TensorArraySpec",
     "acos",
@@ -97,6 +101,7 @@ __all__ = [
     "foldl",
     "foldr",
     "function",
+    "get_current_name_scope",
     "histogram_fixed_width",
     "histogram_fixed_width_bins",
     "inside_function",
@@ -107,6 +112,7 @@ __all__ = [
     "meshgrid",
     "norm",
     "numpy_function",
+    "print",
     "py_function",
     "reduce_logsumexp",
     "required_space_to_batch_paddings",

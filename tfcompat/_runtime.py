@@ -57,6 +57,7 @@ def has_strategy() -> bool:
 
 _CPU = PhysicalDevice("/physical_device:CPU:0", "CPU")
 _inter_op_threads = 0
+_logs_placement = False
 
 
 def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
@@ -151,3 +152,16 @@ def gpu_device_name() -> str:
 def is_built_with_cuda() -> bool:
     """Return False."""
     return False
+
+
+def set_log_device_placement(enabled: bool) -> None:
+    """Say once, in the log, where ops run. It is the same place for all of them."""
+    global _logs_placement
+    _logs_placement = enabled
+    if enabled:
+        get_logger().warning("Executing all ops on %s", _CPU.name)
+
+
+def get_log_device_placement() -> bool:
+    """Return what `set_log_device_placement` was last given."""
+    return _logs_placement

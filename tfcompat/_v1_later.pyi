@@ -68,6 +68,14 @@ from tfcompat._api.math.segments import (
 )
 from tfcompat._api.math.sorting import invert_permutation, setdiff1d
 from tfcompat._api.math.statistics import is_non_decreasing, is_strictly_increasing
+from tfcompat._api.nn.quantization import (
+    dequantize,
+    fake_quant_with_min_max_args,
+    fake_quant_with_min_max_vars,
+    fake_quant_with_min_max_vars_per_channel,
+    quantize,
+)
+from tfcompat._api.strings.printing import Print
 from tfcompat._api.v1.arrays import depth_to_space, space_to_depth
 from tfcompat._api.v1.assertions import assert_all_finite as verify_tensor_all_finite
 from tfcompat._api.v1.assertions import (
@@ -98,8 +106,10 @@ from tfcompat._api.v1.maths import (
     to_int32,
     to_int64,
 )
+from tfcompat._graph.tracing import executing_eagerly_outside_functions
 
 __all__ = [
+    "Print",
     "accumulate_n",
     "angle",
     "arg_max",
@@ -132,13 +142,18 @@ __all__ = [
     "cross",
     "cumprod",
     "depth_to_space",
+    "dequantize",
     "diag",
     "diag_part",
     "div",
     "div_no_nan",
     "erf",
     "erfc",
+    "executing_eagerly_outside_functions",
     "expm1",
+    "fake_quant_with_min_max_args",
+    "fake_quant_with_min_max_vars",
+    "fake_quant_with_min_max_vars_per_channel",
     "fft",
     "fft2d",
     "fft3d",
@@ -167,6 +182,7 @@ __all__ = [
     "matrix_transpose",
     "matrix_triangular_solve",
     "qr",
+    "quantize",
     "real",
     "reciprocal",
     "reverse_v2",

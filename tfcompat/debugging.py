@@ -27,6 +27,7 @@ from tfcompat._api.control.assertions import (
     is_numeric_tensor,
 )
 from tfcompat._api.control.checks import Assert
+from tfcompat._runtime import get_log_device_placement, set_log_device_placement
 
 __all__ = [
     "Assert",
@@ -52,7 +53,9 @@ __all__ = [
     "assert_shapes",
     "assert_type",
     "check_numerics",
+    "get_log_device_placement",
     "is_numeric_tensor",
+    "set_log_device_placement",
 ]
 
 _namespace.install(__name__)

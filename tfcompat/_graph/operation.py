@@ -92,9 +92,7 @@ class SymbolicTensor(Tensor):
         raise self._no_value("Calling len()")
 
     def __iter__(self) -> Iterator[Tensor]:
-        if not self._shape.rank or self._shape[0] is None:
-            raise self._no_value("Iterating over a tensor of unknown length")
-        return (self[index] for index in range(self._shape[0]))
+        raise self._no_value("Iterating or unpacking without tf.unstack")
 
     # In a TensorFlow 1 graph tensors are the keys of `feed_dict`, so they compare by identity.
     def __eq__(self, other: object) -> Any:

@@ -70,3 +70,8 @@ def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
     if kind == "CPU" and _selection.kernels().plugin.backend.array_type is not None:
         return _selection.use(_selection.host_backend())
     return contextlib.nullcontext()
+
+
+def get_current_name_scope() -> str:
+    """Return the prefix that `name_scope` blocks have set, without its last slash."""
+    return (state.eager_scope if state.graph is None else state.graph.get_name_scope()).rstrip("/")

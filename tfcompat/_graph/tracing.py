@@ -225,3 +225,8 @@ def init_scope() -> Iterator[None]:
         graph = graph.outer
     with building(graph), graph.control_dependencies(None) if graph else contextlib.nullcontext():
         yield
+
+
+def executing_eagerly_outside_functions() -> bool:
+    """Whether ops run at once here, or would but for the functions that are being traced."""
+    return home_graph() is None

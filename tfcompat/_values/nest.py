@@ -93,7 +93,8 @@ def assert_same_structure(
         raise ValueError(differ(f"only one of {names} is nested"))
     mappings = isinstance(nest1, Mapping) and isinstance(nest2, Mapping)
     containers = is_nested(nest1) or is_nested(nest2)
-    if check_types and containers and not mappings and type(nest1).__name__ != type(nest2).__name__:
+    kinds = [(type(each).__name__, getattr(each, "_fields", ())) for each in (nest1, nest2)]
+    if check_types and containers and not mappings and kinds[0] != kinds[1]:
         raise TypeError(differ(f"the containers are {names}"))
     if mappings and set(nest1) != set(nest2):
         raise ValueError(differ(f"the keys are {sorted(nest1)} and {sorted(nest2)}"))

@@ -115,7 +115,7 @@ from tfcompat._api.math.segments import (
     unsorted_segment_sqrt_n,
     unsorted_segment_sum,
 )
-from tfcompat._api.math.sorting import invert_permutation, top_k
+from tfcompat._api.math.sorting import approx_max_k, approx_min_k, invert_permutation, top_k
 from tfcompat._api.math.statistics import (
     bincount,
     confusion_matrix,
@@ -138,6 +138,8 @@ __all__ = [
     "add",
     "add_n",
     "angle",
+    "approx_max_k",
+    "approx_min_k",
     "argmax",
     "argmin",
     "asin",

@@ -4,7 +4,7 @@ from tfcompat import _namespace
 from tfcompat._api.array.blocks import depth_to_space, space_to_batch, space_to_depth
 from tfcompat._api.math.functions import sigmoid, tanh
 from tfcompat._api.math.norms import l2_normalize
-from tfcompat._api.math.sorting import top_k
+from tfcompat._api.math.sorting import approx_max_k, approx_min_k, top_k
 from tfcompat._api.math.statistics import zero_fraction
 from tfcompat._api.nn.activations import (
     crelu,
@@ -82,6 +82,8 @@ from tfcompat._api.nn.scores import (
 from tfcompat._api.nn.windows import with_space_to_batch
 
 __all__ = [
+    "approx_max_k",
+    "approx_min_k",
     "atrous_conv2d",
     "atrous_conv2d_transpose",
     "avg_pool",

@@ -113,16 +113,16 @@ def _apply(func: Any, inp: Any, Tout: Any, name: str | None, takes_tensors: bool
         each if isinstance(each, TypeSpec) else TensorSpec(None, dtypes.as_dtype(each))
         for each in (Tout if several else [Tout])
     ]
-    values = [
-        each if takes_tensors and isinstance(each, CompositeTensor) else convert_to_tensor(each)
-        for each in inp
-    ]
     if not takes_tensors and state.graph is None:  # As in TensorFlow, Tout is not checked then.
-        results = func(*(np.array(value) for value in values))
+        results = func(*(np.array(value) for value in inp))
         return nest.map_structure(
             lambda leaf: convert_to_tensor(leaf) if conversion.is_plain(leaf) else leaf,
             list(results) if isinstance(results, tuple) else results,
         )
+    values = [
+        each if takes_tensors and isinstance(each, CompositeTensor) else convert_to_tensor(each)
+        for each in inp
+    ]
     call = _Call(func, list(map(spec_of, values)), outputs, takes_tensors)
     parts = [part for spec in outputs for part in spec._component_specs]
     inputs = [part for value in values for part in components_of(value)]

@@ -18,6 +18,11 @@ class TopKV2(NamedTuple):
     indices: Tensor
 
 
+class ApproxTopK(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
 class Unique(NamedTuple):
     y: Tensor
     idx: Tensor
@@ -125,3 +130,41 @@ def searchsorted(
         "LowerBound" if side == "left" else "UpperBound", *rows, out_type=out_type, name=name
     )
     return shapes.reshape(found, shapes.shape(tensors[1]))
+
+
+def _approximate(
+    operand: Any, k: int, axis: int, whole: bool, largest: bool, name: str | None
+) -> ApproxTopK:
+    if not whole:
+        raise NotImplementedError("tfcompat gives the k results; leave aggregate_to_topk True.")
+    rows = sizes.with_axis_last(convert_to_tensor(operand), axis)
+    values, places = top_k(rows if largest else -rows, k, name=name)
+    return ApproxTopK(
+        *(sizes.with_axis_last(x, axis) for x in (values if largest else -values, places))
+    )
+
+
+def approx_max_k(
+    operand: Any,
+    k: int,
+    reduction_dimension: int = -1,
+    recall_target: float = 0.95,
+    reduction_input_size_override: int = -1,
+    aggregate_to_topk: bool = True,
+    name: str | None = None,
+) -> ApproxTopK:
+    """Return the `k` largest floats along an axis. They are exact, which meets any recall."""
+    return _approximate(operand, k, reduction_dimension, aggregate_to_topk, True, name)
+
+
+def approx_min_k(
+    operand: Any,
+    k: int,
+    reduction_dimension: int = -1,
+    recall_target: float = 0.95,
+    reduction_input_size_override: int = -1,
+    aggregate_to_topk: bool = True,
+    name: str | None = None,
+) -> ApproxTopK:
+    """Return the `k` least floats along an axis. They are exact, which meets any recall."""
+    return _approximate(operand, k, reduction_dimension, aggregate_to_topk, False, name)

@@ -333,6 +333,8 @@ class Variable(Parts):
         )
 
     def __hash__(self) -> int:
+        if isinstance(self._handle, EagerTensor):
+            raise TypeError("Variable is unhashable. Instead, use variable.ref() as the key.")
         return id(self)
 
     def __repr__(self) -> str:

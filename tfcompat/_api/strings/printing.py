@@ -2,16 +2,38 @@
 
 from __future__ import annotations
 
+import itertools
 import pprint
 import sys
 from typing import Any
 
+from tfcompat._api.control.python_calls import py_function
 from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
 from tfcompat._values import nest
 from tfcompat._values.tensor import Tensor, TensorLike
 
-_MARK = "\0tensor\0"
+_MARK = "{\u2603}"  # It is short and printable, since pprint wraps and escapes.
+
+
+def _rows_text(rows: Any, edge: int) -> str:
+    if not isinstance(rows, list):
+        return (
+            repr(rows.decode(errors="replace"))
+            if isinstance(rows, bytes)
+            else f"{rows:f}"
+            if isinstance(rows, float)
+            else str(rows).lower()
+        )
+    shown = [*rows[:edge], ..., *rows[len(rows) - edge :]] if 0 <= 2 * edge < len(rows) else rows
+    return f"[{', '.join('...' if row is ... else _rows_text(row, edge) for row in shown)}]"
+
+
+def _text_of(value: Any, summarize: int) -> Tensor:
+    if not hasattr(value, "row_splits"):
+        return format("{}", [value], summarize=summarize)
+    text = py_function(lambda ragged: _rows_text(ragged.to_list(), summarize), [value], "string")
+    return apply("Reshape", text, [])
 
 
 def format(
@@ -21,8 +43,28 @@ def format(
     inputs = inputs if isinstance(inputs, list | tuple) else [inputs]
     if template.count(placeholder) != len(inputs):
         raise ValueError(f"{template!r} needs one {placeholder} for each of {len(inputs)} tensors.")
+    if any(hasattr(each, "row_splits") for each in inputs):
+        first, *rest = template.split(placeholder)
+        texts = (_text_of(each, summarize) for each in inputs)
+        return apply(
+            "StringJoin", [first, *itertools.chain(*zip(texts, rest, strict=True))], name=name
+        )
     options = {"template": template, "placeholder": placeholder, "summarize": summarize}
     return apply("StringFormat", inputs, name=name, **options)
+
+
+def _stream_name(stream: Any) -> str:
+    """TensorFlow's log goes to standard error."""
+    if isinstance(stream, str) and stream.startswith("file://"):
+        return stream
+    if stream is sys.stdout or stream is sys.stderr:
+        return "stdout" if stream is sys.stdout else "stderr"
+    level = {20: "info", 30: "warning", 40: "error"}.get(stream, getattr(stream, "__name__", ""))
+    if level not in ("info", "warn", "warning", "error"):
+        raise ValueError(
+            f"Expected sys.stdout, sys.stderr, a log level or 'file://PATH': {stream!r}"
+        )
+    return f"log({'warning' if level == 'warn' else level})"
 
 
 def print(*inputs: Any, **kwargs: Any) -> Operation | None:
@@ -31,17 +73,34 @@ def print(*inputs: Any, **kwargs: Any) -> Operation | None:
     sep, end, name = kwargs.pop("sep", " "), kwargs.pop("end", "\n"), kwargs.pop("name", None)
     if kwargs:
         raise ValueError(f"Unrecognized keyword arguments for tf.print: {', '.join(kwargs)}.")
-    if stream is not sys.stdout and stream is not sys.stderr:
-        raise NotImplementedError("tfcompat's tf.print writes to sys.stdout or sys.stderr.")
-    tensors: list[Any] = [x for x in nest.flatten(inputs) if isinstance(x, Tensor | TensorLike)]
-    marked = nest.map_structure(
-        lambda x: _MARK if isinstance(x, Tensor | TensorLike) else x, inputs
-    )
+    tensors: list[Any] = []
+
+    def marked(leaf: Any) -> Any:
+        if hasattr(leaf, "dense_shape"):
+            tensors.extend([leaf.indices, leaf.values, leaf.dense_shape])
+            return f"SparseTensor(indices={_MARK}, values={_MARK}, shape={_MARK})"
+        if isinstance(leaf, Tensor | TensorLike) or hasattr(leaf, "row_splits"):
+            tensors.append(leaf)
+            return _MARK
+        return leaf
+
     parts = (
-        x if isinstance(x, str) else pprint.pformat(x).replace(repr(_MARK), _MARK) for x in marked
+        x if isinstance(x, str) else pprint.pformat(nest.map_structure(marked, x)) for x in inputs
     )
-    template = sep.join(parts)
+    template = sep.join(parts).replace(repr(_MARK), _MARK)
     alone = template == _MARK and tensors[0].dtype == "string" and tensors[0].shape == []
     text = tensors[0] if alone else format(template, tensors, _MARK, summarize)
-    target = "stdout" if stream is sys.stdout else "stderr"
-    return perform("PrintV2", text, output_stream=target, end=end, name=name)
+    return perform("PrintV2", text, output_stream=_stream_name(stream), end=end, name=name)
+
+
+def Print(
+    input_: Any,
+    data: Any,
+    message: str | None = None,
+    first_n: int | None = None,
+    summarize: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Return `input_`, and print `data` to standard error whenever that is computed."""
+    options: dict[str, Any] = {"message": message, "first_n": first_n, "summarize": summarize}
+    return apply("Print", input_, data, name=name, **options)

@@ -1,13 +1,15 @@
-"""StringFormat and PrintV2: tensors as text."""
+"""Ops that show tensors as text."""
 
 from __future__ import annotations
 
-import builtins
 import sys
+from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.registry import op
+from tfcompat import errors
+from tfcompat._files import gfile
+from tfcompat._graph.registry import Cell, op
 from tfcompat._ops import rules
 from tfcompat._ops.strings.strings import decoded, encoded
 from tfcompat.plugin import Array
@@ -49,8 +51,38 @@ def _format(inputs: list[Array], *, template: bytes, placeholder: bytes, summari
     return first + b"".join(text + tail for text, tail in zip(texts, rest, strict=True))
 
 
+def _write(text: bytes, stream: Any) -> None:
+    print(text.decode(errors="backslashreplace"), end="", file=stream, flush=True)
+
+
 @op("PrintV2", effects=True)
-def _print(input: Array, *, output_stream: bytes, end: bytes) -> None:
-    stream = sys.stdout if output_stream == b"stdout" else sys.stderr
+def _print(input: Array, *, output_stream: bytes, end: bytes, node: Any) -> None:
     text = rules.one(input, "input") + end
-    builtins.print(text.decode(errors="backslashreplace"), end="", file=stream, flush=True)
+    if not output_stream.startswith(b"file://"):
+        return _write(text, sys.stdout if output_stream == b"stdout" else sys.stderr)
+    if node is not None and node._source is not None:
+        raise errors.PermissionDeniedError(None, node, "A model writes no files.")
+    with gfile.GFile(output_stream.removeprefix(b"file://"), "ab") as file:
+        file.write(text)
+
+
+def _summary(array: Array, room: int) -> str:
+    """The first `room` elements, as TensorFlow 1 showed them."""
+    if array.ndim < 2:
+        items = [array.ravel()[at, ...] for at in range(min(room, array.size))]
+        words = (_element(each).removeprefix('"').removesuffix('"') for each in items)
+        return " ".join(words) + "..." * (room < array.size)
+    size = max(array[:1].size, 1)
+    rows = (_summary(row, room - at * size) for at, row in enumerate(array[: -(-room // size)]))
+    return "".join(f"[{row}]" for row in rows) + "..." * (room < array.size)
+
+
+@op("Print", shape=rules.same)
+def _print_on_the_way(
+    input: Array, data: list[Array], *, message: bytes, first_n: int, summarize: int, cell: Cell
+) -> Array:
+    cell.value = (cell.value or 0) + 1
+    if first_n < 0 or cell.value <= first_n:
+        shown = (f"[{_summary(each, each.size if summarize < 0 else summarize)}]" for each in data)
+        _write(message + encoded("".join(shown)) + b"\n", sys.stderr)
+    return input
