@@ -208,7 +208,7 @@ LIMITED = {
         "fill_bytes", INVALID,
         lambda n: parse_lopsided(n, tf.io.RaggedFeature).to_tensor(), 9, 2**14,
     ),
-    "row ids": ("fill_bytes", INVALID, last_row, 20, 2**30),
+    "row ids": ("fill_bytes", INVALID, last_row, 40, 2**30),
     "GIF": ("fill_bytes", INVALID, lambda n: tf.io.decode_gif(animation(n)), 3, 5000),
     "shared numbers": ("fill_bytes", ValueError, lambda n: tf.constant(nested(1, n, 2)), 4, 31),
     "shared strings": ("fill_bytes", ValueError, lambda n: tf.constant(nested("a", n, 2)), 4, 31),

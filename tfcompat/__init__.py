@@ -358,6 +358,7 @@ if TYPE_CHECKING:
     from tfcompat import raw_ops as raw_ops
     from tfcompat import saved_model as saved_model
     from tfcompat import serving as serving
+    from tfcompat import sets as sets
     from tfcompat import signal as signal
     from tfcompat import sparse as sparse
     from tfcompat import spectral as spectral

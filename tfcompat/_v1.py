@@ -39,9 +39,10 @@ from tfcompat._api.random.initializers import (
     truncated_normal_initializer,
     variance_scaling_initializer,
 )
-from tfcompat._api.sparse.tensor import SparseTensorValue, sparse_to_dense
-from tfcompat._api.sparse.tensor import reorder as sparse_reorder
-from tfcompat._api.sparse.tensor import to_dense as sparse_tensor_to_dense
+from tfcompat._api.sparse.arranging import reorder as sparse_reorder
+from tfcompat._api.sparse.arranging import sparse_to_dense
+from tfcompat._api.sparse.arranging import to_dense as sparse_tensor_to_dense
+from tfcompat._api.sparse.tensor import SparseTensorValue
 from tfcompat._api.state.variable_scopes import (
     AUTO_REUSE,
     get_variable,

@@ -75,6 +75,21 @@ from tfcompat._api.nn.quantization import (
     fake_quant_with_min_max_vars_per_channel,
     quantize,
 )
+from tfcompat._api.parsing.messages import decode_compressed, decode_json_example
+from tfcompat._api.sparse.arithmetic import maximum as sparse_maximum
+from tfcompat._api.sparse.arithmetic import minimum as sparse_minimum
+from tfcompat._api.sparse.arithmetic import softmax as sparse_softmax
+from tfcompat._api.sparse.arithmetic import sparse_dense_matmul as sparse_tensor_dense_matmul
+from tfcompat._api.sparse.arranging import deserialize_many_sparse
+from tfcompat._api.sparse.arranging import fill_empty_rows as sparse_fill_empty_rows
+from tfcompat._api.sparse.arranging import merge as sparse_merge
+from tfcompat._api.sparse.arranging import reset_shape as sparse_reset_shape
+from tfcompat._api.sparse.arranging import reshape as sparse_reshape
+from tfcompat._api.sparse.arranging import retain as sparse_retain
+from tfcompat._api.sparse.arranging import slice as sparse_slice
+from tfcompat._api.sparse.arranging import to_indicator as sparse_to_indicator
+from tfcompat._api.sparse.arranging import transpose as sparse_transpose
+from tfcompat._api.sparse.tensor import dense_or_sparse as convert_to_tensor_or_sparse_tensor
 from tfcompat._api.strings.printing import Print
 from tfcompat._api.v1.arrays import depth_to_space, space_to_depth
 from tfcompat._api.v1.assertions import assert_all_finite as verify_tensor_all_finite
@@ -106,6 +121,17 @@ from tfcompat._api.v1.maths import (
     to_int32,
     to_int64,
 )
+from tfcompat._api.v1.sparse import add as sparse_add
+from tfcompat._api.v1.sparse import concat as sparse_concat
+from tfcompat._api.v1.sparse import reduce_max as sparse_reduce_max
+from tfcompat._api.v1.sparse import reduce_max_sparse as sparse_reduce_max_sparse
+from tfcompat._api.v1.sparse import reduce_sum as sparse_reduce_sum
+from tfcompat._api.v1.sparse import reduce_sum_sparse as sparse_reduce_sum_sparse
+from tfcompat._api.v1.sparse import segment_mean as sparse_segment_mean
+from tfcompat._api.v1.sparse import segment_sqrt_n as sparse_segment_sqrt_n
+from tfcompat._api.v1.sparse import segment_sum as sparse_segment_sum
+from tfcompat._api.v1.sparse import serialize_many_sparse, serialize_sparse
+from tfcompat._api.v1.sparse import split as sparse_split
 from tfcompat._graph.tracing import executing_eagerly_outside_functions
 
 __all__ = [
@@ -138,11 +164,15 @@ __all__ = [
     "clip_by_average_norm",
     "confusion_matrix",
     "conj",
+    "convert_to_tensor_or_sparse_tensor",
     "count_nonzero",
     "cross",
     "cumprod",
+    "decode_compressed",
+    "decode_json_example",
     "depth_to_space",
     "dequantize",
+    "deserialize_many_sparse",
     "diag",
     "diag_part",
     "div",
@@ -195,8 +225,32 @@ __all__ = [
     "segment_sum",
     "self_adjoint_eig",
     "self_adjoint_eigvals",
+    "serialize_many_sparse",
+    "serialize_sparse",
     "setdiff1d",
     "space_to_depth",
+    "sparse_add",
+    "sparse_concat",
+    "sparse_fill_empty_rows",
+    "sparse_maximum",
+    "sparse_merge",
+    "sparse_minimum",
+    "sparse_reduce_max",
+    "sparse_reduce_max_sparse",
+    "sparse_reduce_sum",
+    "sparse_reduce_sum_sparse",
+    "sparse_reset_shape",
+    "sparse_reshape",
+    "sparse_retain",
+    "sparse_segment_mean",
+    "sparse_segment_sqrt_n",
+    "sparse_segment_sum",
+    "sparse_slice",
+    "sparse_softmax",
+    "sparse_split",
+    "sparse_tensor_dense_matmul",
+    "sparse_to_indicator",
+    "sparse_transpose",
     "squared_difference",
     "svd",
     "tensor_scatter_add",

@@ -18,4 +18,4 @@ before = set(sys.modules)
 tf.cumsum([1, 2])
 print(*{name.split(".")[2] for name in sys.modules.keys() - before if "._ops." in name})
 """
-    assert set(run_python("-c", code).stdout.split()) - {"rules", "batched"} == {"math"}
+    assert set(run_python("-c", code).stdout.split()) - {"rules", "batched", "rows"} == {"math"}

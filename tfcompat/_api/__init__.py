@@ -3,6 +3,3 @@
 from tfcompat import _ops as _ops
 from tfcompat._api import operators as operators
 from tfcompat._api import pickles as pickles
-from tfcompat._api.ragged import indexing as indexing
-from tfcompat._api.ragged import joining as joining
-from tfcompat._api.ragged import reductions as reductions

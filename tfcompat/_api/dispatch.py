@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import functools
+import importlib
+import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from tfcompat._values.ragged_value import RaggedTensorValue
-from tfcompat._values.specs import RAGGED, CompositeTensor
+from tfcompat._values.specs import CompositeTensor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_COMPOSITES = (CompositeTensor, RaggedTensorValue)
+
+
+class CompositeShape:
+    """The base of what `tf.shape` gives for a ragged tensor."""
+
+
+_COMPOSITES = (CompositeTensor, RaggedTensorValue, CompositeShape)
+_signature = functools.cache(inspect.signature)
+
+
+@functools.cache
+def forms() -> Any:
+    """`_api.ragged.forms`, which is built on the dense functions, and loads at first need."""
+    return importlib.import_module("tfcompat._api.ragged.forms")
 
 
 def _composite(values: Iterable[Any]) -> Any:
@@ -25,14 +40,16 @@ def _composite(values: Iterable[Any]) -> Any:
 
 
 def dispatching(function: Function) -> Function:
-    """`RAGGED["NAME"]` and `RAGGED["sparse_NAME"]`, where they exist, get the same arguments."""
-    name = function.__name__
+    """The form has the function's name, and gets all its arguments but `name`, by position."""
 
     @functools.wraps(function)
     def dispatch(*args: Any, **kwargs: Any) -> Any:
-        if (found := _composite((*args, *kwargs.values()))) is None:
+        found = _composite((*args, *kwargs.values()))
+        form = None if found is None else forms().find(function.__name__, found)
+        if form is None:
             return function(*args, **kwargs)
-        key = f"sparse_{name}" if hasattr(found, "dense_shape") else name
-        return RAGGED.get(key, function)(*args, **kwargs)
+        bound = _signature(function).bind(*args, **kwargs)
+        bound.apply_defaults()
+        return forms().call(form, bound.arguments)
 
     return dispatch  # type: ignore[return-value]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
+from tfcompat._api.sparse import arranging
 from tfcompat._api.sparse import tensor as sparse
 from tfcompat._data.blocks import Block, Row
 from tfcompat._graph import batches
@@ -217,7 +218,7 @@ def _arrays(column: Column, fresh: bool) -> Iterator[Any]:
 
 def _as_numpy(value: Any) -> Any:
     if isinstance(value, sparse.SparseTensor):
-        value = sparse.to_dense(value, validate_indices=False)
+        value = arranging.to_dense(value, validate_indices=False)
     return value.numpy()
 
 

@@ -38,6 +38,14 @@ def check_splits(splits: Array, values: Array) -> None:
         raise ValueError(f"Row splits must rise from 0 to the number of values, {len(values)}")
 
 
+def check_nested_splits(nested: list[Array], values: Array) -> None:
+    if not nested:
+        raise ValueError("A ragged tensor needs row splits")
+    for splits in reversed(nested):
+        check_splits(splits, values)
+        values = splits[1:]
+
+
 def places(splits: Array) -> tuple[Array, Array]:
     """For each value, its row and its place in the row."""
     row = np.repeat(np.arange(len(splits) - 1), splits[1:] - splits[:-1])

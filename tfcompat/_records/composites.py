@@ -11,6 +11,7 @@ from tfcompat._api.array import indexing, joining, shapes
 from tfcompat._api.math.elementwise import cast
 from tfcompat._api.ragged import partitions
 from tfcompat._api.ragged.tensor import RaggedTensor
+from tfcompat._api.sparse import arranging
 from tfcompat._api.sparse import tensor as sparse
 from tfcompat._records.features import RaggedFeature, SparseFeature
 from tfcompat._records.request import index_keys
@@ -47,7 +48,7 @@ def _sparse(key: str, feature: SparseFeature, stored: dict[str, Any]) -> Any:
     indices = joining.concat([coordinates[0].indices[:, :-1], *columns], 1)
     shape = joining.concat([coordinates[0].dense_shape[:-1], joining.stack(sizes)], 0)
     result = sparse.SparseTensor(indices, stored[feature.value_key].values, shape)
-    return result if feature.already_sorted else sparse.reorder(result)
+    return result if feature.already_sorted else arranging.reorder(result)
 
 
 def _ragged(key: str, feature: RaggedFeature, stored: dict[str, Any]) -> Any:
@@ -92,7 +93,7 @@ def _uniform(values: Any, length: int, feature: RaggedFeature) -> Any:
 
 def _aligned(key: str, tensor: RaggedTensor, first: Any, second: Any) -> RaggedTensor:
     message = f"Feature {key}: values and partitions are not aligned"
-    return tensor._asserting(partitions.same_splits(first, second), message)
+    return tensor._asserting(partitions.same(first, second), message)
 
 
 def _divide_rows(key: str, kind: type, rows: RaggedTensor, part: Any, validate: bool) -> Any:

@@ -11,9 +11,6 @@ from tfcompat._values.shape import TensorShape
 from tfcompat._values.tensor import Tensor, TensorLike
 from tfcompat.plugin import Array
 
-RAGGED: dict[str, Callable[..., Tensor]] = {}
-"""The forms of array ops that take ragged tensors. The modules of `_api.ragged` fill this in."""
-
 
 class TypeSpec:
     """The dtype and shape of a dense, sparse or ragged tensor."""

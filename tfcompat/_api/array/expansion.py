@@ -10,7 +10,6 @@ from tfcompat._api.control import checks
 from tfcompat._api.dispatch import dispatching
 from tfcompat._api.math import reductions
 from tfcompat._api.math.elementwise import cast, equal, maximum
-from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
@@ -81,10 +80,6 @@ def one_hot(
         dtype = found.pop() if found else dtypes.float32
         on = convert_to_tensor(1, dtype) if on is None else on
         off = convert_to_tensor(0, dtype) if off is None else off
-        if isinstance(indices, RaggedTensor):
-            if axis not in (None, -1):
-                raise NotImplementedError("tfcompat adds a ragged tensor's one-hot axis last.")
-            return indices.with_flat_values(one_hot(indices.flat_values, depth, on, off))
         return apply("OneHot", indices, depth, on, off, axis=axis, name=scope)
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from tfcompat._api.array import sizes
 from tfcompat._api.dispatch import dispatching
-from tfcompat._api.math.elementwise import on_values
 from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
@@ -168,11 +167,9 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
         return apply("Where", condition, name=name)
     if x is None or y is None:
         raise ValueError("x and y must both be non-None or both be None.")
-    chosen: Tensor = on_values(lambda *parts: apply("SelectV2", *parts, name=name), condition, x, y)
-    return chosen
+    return apply("SelectV2", condition, x, y, name=name)
 
 
-@dispatching
 def boolean_mask(
     tensor: Any, mask: Any, axis: int | None = None, name: str = "boolean_mask"
 ) -> Tensor:

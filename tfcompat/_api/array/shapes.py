@@ -6,9 +6,8 @@ from typing import Any
 
 from tfcompat._api.dispatch import dispatching
 from tfcompat._graph.apply import apply, apply_all
-from tfcompat._graph.constants import constant, convert_to_tensor
+from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.operation import SymbolicTensor
-from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
 from tfcompat._values import dtypes, nest
 from tfcompat._values.shape import TensorShape
@@ -38,25 +37,20 @@ def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     if hasattr(input, "dense_shape"):
         count = apply("Prod", input.dense_shape, [0])
         return apply("Cast", count, DstT=dtypes.as_dtype(out_type or dtypes.int32), name=name)
-    return apply("Size", getattr(input, "flat_values", input), out_type=out_type, name=name)
+    return apply("Size", input, out_type=out_type, name=name)
 
 
 @dispatching
 def rank(input: Any, name: str | None = None) -> Tensor:
     """Return the number of dimensions."""
-    if isinstance(input, CompositeTensor):
-        with name_scope_v1(name, "Rank"):
-            if hasattr(input, "dense_shape"):
-                return size(input.dense_shape)
-            return constant(input._type_spec.shape.rank, dtypes.int32)
+    if hasattr(input, "dense_shape"):
+        return size(input.dense_shape, name=name or "Rank")
     return apply("Rank", input, name=name)
 
 
 @dispatching
 def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
     """Give the same elements another shape. One size may be -1, to be worked out."""
-    if hasattr(tensor, "row_splits"):
-        tensor = tensor.flat_values
     return apply("Reshape", tensor, shape, name=name)
 
 

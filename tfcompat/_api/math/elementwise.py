@@ -22,11 +22,17 @@ class Binary(Protocol):
 
 
 def on_values(function: Callable[..., Any], *operands: Any) -> Any:
-    """Apply an elementwise function to dense operands, or the values of sparse or ragged ones."""
-    composites = [each for each in operands if isinstance(each, CompositeTensor)]
-    if not composites:
-        return function(*operands)
-    return composites[0]._map_values(function, operands)
+    """Apply an elementwise function to dense operands, or to the values of ragged ones."""
+    for each in operands:
+        if isinstance(each, CompositeTensor):
+            return each._map_values(function, operands)
+    return function(*operands)
+
+
+def on_any_values(function: Callable[[Any], Any], x: Any) -> Any:
+    """Like `on_values`, for a function that keeps zeros, and so takes a sparse tensor too."""
+    sparse = isinstance(x, CompositeTensor) and hasattr(x, "dense_shape")
+    return x.with_values(function(x.values)) if sparse else on_values(function, x)
 
 
 def _named(function: Any, name: str, op_type: str) -> Any:
@@ -37,9 +43,9 @@ def _named(function: Any, name: str, op_type: str) -> Any:
 
 def unary(name: str, op_type: str, keeps_zero: bool = False) -> Unary:
     def function(x: Any, name: str | None = None) -> Any:
-        if not keeps_zero and hasattr(x, "dense_shape"):
-            raise ValueError(f"{op_type} would change a sparse tensor's gaps; use its .values.")
-        return on_values(lambda x: apply(op_type, x, name=name), x)
+        return (on_any_values if keeps_zero else on_values)(
+            lambda x: apply(op_type, x, name=name), x
+        )
 
     named: Unary = _named(function, name, op_type)
     return named
@@ -98,7 +104,7 @@ def abs(x: Any, name: str | None = None) -> Any:
             return apply("ComplexAbs", x, Tout=x.dtype.real_dtype, name=name or "Abs")
         return apply("Abs", x, name=name)
 
-    return on_values(size, x)
+    return on_any_values(size, x)
 
 
 def round(x: Any, name: str | None = None) -> Any:
@@ -191,4 +197,4 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
             x = convert_to_tensor(x, name="x")
             return x if x.dtype.base_dtype is dtype else apply("Cast", x, DstT=dtype, name=scope)
 
-    return on_values(convert, x)
+    return on_any_values(convert, x)

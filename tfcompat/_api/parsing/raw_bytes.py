@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tfcompat._api.dispatch import dispatching
 from tfcompat._api.v1.arguments import either
 from tfcompat._graph.apply import apply
 from tfcompat._values.tensor import Tensor
@@ -39,6 +40,7 @@ def decode_raw_v1(
     return decode_raw(data, out_type, little_endian, name=name)
 
 
+@dispatching
 def bitcast(input: Any, type: Any, name: str | None = None) -> Tensor:
     """Read a tensor's bytes as another dtype. A change of size adds or takes the last axis."""
     return apply("Bitcast", input, type=type, name=name)

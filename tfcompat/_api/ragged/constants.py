@@ -1,15 +1,18 @@
-"""Ragged tensors from nested Python lists."""
+"""Ragged tensors from nested Python lists, and from ranges."""
 
 from __future__ import annotations
 
+import builtins
 import itertools
 from typing import Any
 
 import numpy as np
 
 from tfcompat import limits
+from tfcompat._api.math.elementwise import cast
 from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._graph import constants
+from tfcompat._graph.apply import apply_all
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._values import conversion, dtypes, nested_lists
 from tfcompat._values.ragged_value import RaggedTensorValue
@@ -59,7 +62,7 @@ def _take_apart(
     if ragged_rank < 0 or (ragged_rank and not depth):
         raise ValueError(f"Invalid ragged_rank={ragged_rank} for a value nested {depth} deep.")
     values, nested_splits = pylist, []
-    for _ in range(ragged_rank):
+    for _ in builtins.range(ragged_rank):
         try:
             lengths = list(map(len, values))
         except TypeError:
@@ -110,3 +113,22 @@ def constant_value(
     for splits in reversed(nested_splits):
         result = RaggedTensorValue(result, splits)
     return result
+
+
+def range(
+    starts: Any,
+    limits: Any = None,
+    deltas: Any = 1,
+    dtype: Any = None,
+    name: str | None = None,
+    row_splits_dtype: Any = dtypes.int64,
+) -> RaggedTensor:
+    """Return a row for each range. A scalar among the bounds serves every row."""
+    given = (0, starts, deltas) if limits is None else (starts, limits, deltas)
+    with name_scope_v1(name, "RaggedRange", given):
+        bounds = [constants.convert_to_tensor(each, dtype) for each in given]
+        order = [dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
+        widest = dtype or max((each.dtype for each in bounds), key=order.index)
+        bounds = [cast(each, widest) for each in bounds]
+        splits, values = apply_all("RaggedRange", *bounds, Tsplits=row_splits_dtype)
+        return RaggedTensor(values, splits, internal=True)

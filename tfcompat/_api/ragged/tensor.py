@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from tfcompat import errors
-from tfcompat._api.array import creation, indexing, joining, shapes
+from tfcompat._api.array import creation, indexing, joining, shapes, sizes
+from tfcompat._api.dispatch import forms
 from tfcompat._api.math import reductions
 from tfcompat._api.math.elementwise import cast, maximum
 from tfcompat._api.ragged import partitions
 from tfcompat._api.sparse.tensor import SparseTensor
-from tfcompat._graph.apply import apply
+from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import constant, convert_to_tensor
+from tfcompat._graph.inference import static_value
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops import rules
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.ragged_value import RaggedTensorValue, split_rows
 from tfcompat._values.shape import TensorShape
-from tfcompat._values.specs import RAGGED, CompositeTensor, TensorSpec, TypeSpec
+from tfcompat._values.specs import CompositeTensor, TensorSpec, TypeSpec
 from tfcompat._values.tensor import OPERATORS, EagerTensor, Operand, Tensor
 from tfcompat.plugin import Array
 
 
-def _count(values: Any, dtype: DType) -> Tensor:
+def count_of(values: Any, dtype: DType) -> Tensor:
     """The size of the first dimension."""
     if values.shape[0] is not None:
         return constant(values.shape[0], dtype)
@@ -38,8 +40,7 @@ def _count(values: Any, dtype: DType) -> Tensor:
 
 def _convert(values: Any, partition: Any, name: str) -> tuple[Any, Tensor]:
     """The arguments of a factory, as tensors. A partition is int64 unless it is int32 already."""
-    if not isinstance(values, RaggedTensor):
-        values = convert_to_tensor(values, name="values")
+    values = dense_or_ragged(values, name="values")
     values.shape.with_rank_at_least(1)
     hint = values.row_splits.dtype if isinstance(values, RaggedTensor) else dtypes.int64
     keep = getattr(partition, "dtype", None) == np.int32
@@ -64,8 +65,10 @@ class RaggedTensor(Operand, CompositeTensor):
         splits.shape.assert_has_rank(1)
         if isinstance(values, RaggedTensor) and values.row_splits.dtype is not splits.dtype:
             raise ValueError("All row partitions must have one dtype; see with_row_splits_dtype.")
+        if not isinstance(validate, bool):
+            raise TypeError(f"`validate` must be a bool, not {validate!r}.")
         if validate:
-            splits = partitions.checked_splits(splits, _count(values, splits.dtype))
+            splits = partitions.checked_splits(splits, count_of(values, splits.dtype))
         return cls(values, splits, internal=True)
 
     @classmethod
@@ -92,7 +95,7 @@ class RaggedTensor(Operand, CompositeTensor):
     ) -> RaggedTensor:
         with name_scope_v1(name, "RaggedFromRowStarts", [values, row_starts]):
             values, starts = _convert(values, row_starts, "row_starts")
-            splits = joining.concat([starts, [_count(values, starts.dtype)]], 0)
+            splits = joining.concat([starts, [count_of(values, starts.dtype)]], 0)
             return cls._make(values, splits, validate)
 
     @classmethod
@@ -114,10 +117,18 @@ class RaggedTensor(Operand, CompositeTensor):
     ) -> RaggedTensor:
         with name_scope_v1(name, "RaggedFromValueRowIds", [values, value_rowids, nrows]):
             values, rowids = _convert(values, value_rowids, "value_rowids")
+            values.shape[:1].assert_is_compatible_with(rowids.shape.with_rank(1))
+            known = static_value(rowids)
+            least = 0 if known is None or not known.size else int(known[-1]) + 1
             if nrows is None:
-                nrows = joining.concat([rowids[-1:], [-1]], 0)[0] + 1
-            splits = partitions.splits_from_rowids(rowids, cast(nrows, rowids.dtype))
-            return cls._make(values, splits, validate)
+                nrows = joining.concat([rowids[-1:], [-1]], 0)[0] + 1 if known is None else least
+            nrows = convert_to_tensor(nrows, rowids.dtype, name="nrows")
+            nrows.shape.assert_has_rank(0)
+            if (count := partitions.static_int(nrows)) is not None and count < least:
+                raise ValueError(f"Expected nrows >= {least}, as value_rowids has; got {count}.")
+            if validate:
+                rowids = partitions.asserting(rowids[1:] >= rowids[:-1], "Not sorted:", rowids)
+            return cls._make(values, partitions.splits_from_rowids(rowids, nrows), validate)
 
     @classmethod
     def from_uniform_row_length(
@@ -130,12 +141,24 @@ class RaggedTensor(Operand, CompositeTensor):
     ) -> RaggedTensor:
         with name_scope_v1(name, "RaggedFromUniformRowLength", [values, uniform_row_length, nrows]):
             values, length = _convert(values, uniform_row_length, "uniform_row_length")
-            if nrows is None:
-                nrows = _count(values, length.dtype) // maximum(length, 1)
-            splits = creation.range(cast(nrows, length.dtype) + 1) * length
-            result = cls._make(values, splits, validate)
+            length.shape.assert_has_rank(0)
+            count = count_of(values, length.dtype)
+            nrows = cast(count // maximum(length, 1) if nrows is None else nrows, length.dtype)
+            width, height, total = map(partitions.static_int, (length, nrows, count))
+            held = None if width is None or height is None else width * height
+            if validate and ((width or 0) < 0 or len({held, total} - {None}) > 1):
+                raise ValueError(f"{height} rows of length {width} cannot hold {total} values.")
+            result = cls._make(values, creation.range(nrows + 1) * length, validate)
             result._uniform = length
             return result
+
+    @classmethod
+    def _nested(cls, factory: Any, values: Any, validate: bool, *parts: Any) -> Any:
+        if any(isinstance(each, Tensor) for each in parts):
+            raise TypeError("Expected a list of tensors, one for each ragged axis, not a tensor.")
+        for level in reversed(list(zip(*parts, strict=True))):
+            values = factory(values, *level, validate=validate)
+        return values
 
     @classmethod
     def from_nested_row_splits(
@@ -146,9 +169,7 @@ class RaggedTensor(Operand, CompositeTensor):
         validate: bool = True,
     ) -> Any:
         with name_scope_v1(name, "RaggedFromNestedRowSplits", [flat_values]):
-            for splits in reversed(nested_row_splits):
-                flat_values = cls.from_row_splits(flat_values, splits, validate=validate)
-            return flat_values
+            return cls._nested(cls.from_row_splits, flat_values, validate, nested_row_splits)
 
     @classmethod
     def from_nested_row_lengths(
@@ -159,9 +180,20 @@ class RaggedTensor(Operand, CompositeTensor):
         validate: bool = True,
     ) -> Any:
         with name_scope_v1(name, "RaggedFromNestedRowlengths", [flat_values]):
-            for lengths in reversed(nested_row_lengths):
-                flat_values = cls.from_row_lengths(flat_values, lengths, validate=validate)
-            return flat_values
+            return cls._nested(cls.from_row_lengths, flat_values, validate, nested_row_lengths)
+
+    @classmethod
+    def from_nested_value_rowids(
+        cls,
+        flat_values: Any,
+        nested_value_rowids: Any,
+        nested_nrows: Any = None,
+        name: str | None = None,
+        validate: bool = True,
+    ) -> Any:
+        parts = [nested_value_rowids] + [nested_nrows] * (nested_nrows is not None)
+        with name_scope_v1(name, "RaggedFromNestedValueRowIds", [flat_values]):
+            return cls._nested(cls.from_value_rowids, flat_values, validate, *parts)
 
     @classmethod
     def from_sparse(
@@ -172,10 +204,11 @@ class RaggedTensor(Operand, CompositeTensor):
             sparse = SparseTensor.from_value(st_input)
             sparse.shape.assert_has_rank(2)
             rowids = cast(sparse.indices[:, 0], row_splits_dtype)
-            result = cls.from_value_rowids(sparse.values, rowids, sparse.dense_shape[0])
-            packed = reductions.reduce_all(
-                apply("Equal", result.to_sparse().indices, sparse.indices)
+            count = cast(sparse.dense_shape[0], row_splits_dtype)
+            result = cls.from_value_rowids(
+                sparse.values, rowids, sparse.shape[0] or count, validate=False
             )
+            packed = partitions.same(result.to_sparse().indices, sparse.indices)
             return result._asserting(packed, "SparseTensor is not right-ragged")
 
     @classmethod
@@ -191,23 +224,71 @@ class RaggedTensor(Operand, CompositeTensor):
         """The rows of a dense tensor: whole, cut to `lengths`, or without trailing `padding`."""
         if lengths is not None and padding is not None:
             raise ValueError("Specify argument `lengths` or `padding`, but not both.")
-        if ragged_rank != 1:
-            raise NotImplementedError("tfcompat's from_tensor makes one ragged dimension.")
+        if not isinstance(ragged_rank, int):
+            raise TypeError(f"`ragged_rank` must be an int, not {ragged_rank!r}.")
+        if ragged_rank <= 0:
+            raise ValueError(f"`ragged_rank` must be greater than 0, not {ragged_rank}.")
+        dtype = dtypes.as_dtype(row_splits_dtype)
         with name_scope_v1(name, "RaggedFromTensor", [tensor]):
             tensor = convert_to_tensor(tensor, name="tensor")
-            tensor.shape.with_rank_at_least(2)
-            sizes = shapes.shape(tensor, row_splits_dtype)
-            columns = creation.range(sizes[1])
-            if padding is not None:
-                axes = creation.range(2, shapes.rank(tensor))
-                used = reductions.reduce_any(apply("NotEqual", tensor, padding), axes)
-                lengths = reductions.reduce_max(cast(used, sizes.dtype) * (columns + 1), 1)
-            if lengths is None:
-                flat = shapes.reshape(tensor, joining.concat([[sizes[0] * sizes[1]], sizes[2:]], 0))
-                return cls.from_uniform_row_length(flat, sizes[1], sizes[0], validate=False)
-            lengths = maximum(apply("Minimum", cast(lengths, sizes.dtype), sizes[1]), 0)
-            kept = indexing.where(columns < shapes.expand_dims(lengths, 1))
-            return cls.from_row_lengths(indexing.gather_nd(tensor, kept), lengths, validate=False)
+            tensor.shape.with_rank_at_least(ragged_rank + 1)
+            if isinstance(lengths, list | tuple) and lengths and not np.isscalar(lengths[0]):
+                if ragged_rank not in (1, len(lengths)):
+                    raise ValueError(f"`ragged_rank` must be {len(lengths)}, as `lengths` has.")
+                count = reductions.reduce_sum(lengths[-1])
+                marks = creation.zeros([count], dtypes.bool)
+                rows: RaggedTensor = cls.from_nested_row_lengths(marks, lengths, validate=False)
+                kept = indexing.gather_nd(tensor, rows.to_sparse().indices)
+                return rows.with_flat_values(kept)
+            height, width = (sizes.size_at(tensor, axis) for axis in (0, 1))
+            if ragged_rank == 1 and (lengths is not None or padding is not None):
+                return cls._cut(tensor, cast(width, dtype), lengths, padding)
+            values: Any = sizes.respliced(tensor, 0, 2, [height * width])
+            if ragged_rank > 1:
+                values = cls.from_tensor(values, lengths, padding, ragged_rank - 1, None, dtype)
+            return cls.from_uniform_row_length(values, cast(width, dtype), height, validate=False)
+
+    @classmethod
+    def _cut(cls, tensor: Tensor, width: Tensor, lengths: Any, padding: Any) -> RaggedTensor:
+        columns = creation.range(width)
+        if padding is not None:
+            padding = convert_to_tensor(padding, tensor.dtype, name="padding")
+            padding.shape.assert_is_compatible_with(tensor.shape[2:])
+            axes = creation.range(2, shapes.rank(tensor))
+            used = reductions.reduce_any(apply("NotEqual", tensor, padding), axes)
+            lengths = reductions.reduce_max(cast(used, width.dtype) * (columns + 1), 1)
+        lengths = partitions.as_integers(lengths, "lengths", width.dtype)
+        lengths.shape.with_rank(1).assert_is_compatible_with(tensor.shape[:1])
+        lengths = maximum(apply("Minimum", lengths, width), 0)
+        kept = indexing.boolean_mask(tensor, columns < shapes.reshape(lengths, [-1, 1]))
+        result = cls.from_row_lengths(kept, lengths, validate=False)
+        result._splits.set_shape([None if tensor.shape[0] is None else tensor.shape[0] + 1])
+        return result
+
+    @classmethod
+    def _from_variant(
+        cls,
+        variant: Any,
+        dtype: Any,
+        output_ragged_rank: int,
+        input_ragged_rank: int | None = None,
+        row_splits_dtype: Any = dtypes.int64,
+        name: str | None = None,
+    ) -> Any:
+        *splits, values = apply_all(
+            "RaggedTensorFromVariant",
+            variant,
+            input_ragged_rank=-1 if input_ragged_rank is None else input_ragged_rank,
+            output_ragged_rank=max(output_ragged_rank, 0),
+            Tvalues=dtype,
+            Tsplits=row_splits_dtype,
+            name=name,
+        )
+        return cls.from_nested_row_splits(values, splits, validate=False)
+
+    def _to_variant(self, batched_input: bool = False, name: str | None = None) -> Tensor:
+        parts = self.nested_row_splits, self.flat_values
+        return apply("RaggedTensorToVariant", *parts, batched_input=batched_input, name=name)
 
     def _asserting(self, condition: Tensor, message: str) -> RaggedTensor:
         return self._with(self._values, partitions.asserting(condition, message, self._splits))
@@ -229,7 +310,13 @@ class RaggedTensor(Operand, CompositeTensor):
 
     @property
     def uniform_row_length(self) -> Tensor | None:
-        return self._uniform
+        stated = self._stated[1] if self._uniform is None else None
+        return self._uniform if stated is None else constant(stated, self._splits.dtype)
+
+    @property
+    def _levels(self) -> tuple[RaggedTensor, ...]:
+        """It and its ragged values, from the outside in."""
+        return (self, *getattr(self._values, "_levels", ()))
 
     @property
     def flat_values(self) -> Tensor:
@@ -260,7 +347,10 @@ class RaggedTensor(Operand, CompositeTensor):
 
     def nrows(self, out_type: Any = None, name: str | None = None) -> Tensor:
         with name_scope_v1(name, "RaggedNRows", [self._splits]):
-            rows: Tensor = _count(self._splits, dtypes.as_dtype(out_type or self._splits.dtype)) - 1
+            dtype = dtypes.as_dtype(out_type or self._splits.dtype)
+            if self.shape[0] is not None:
+                return constant(self.shape[0], dtype)
+            rows: Tensor = count_of(self._splits, dtype) - 1
             return rows
 
     def row_starts(self, name: str | None = None) -> Any:
@@ -272,14 +362,14 @@ class RaggedTensor(Operand, CompositeTensor):
             return self._splits[1:]
 
     def row_lengths(self, axis: int = 1, name: str | None = None) -> Any:
-        axis = axis if axis in (0, 1) else rules.axis_in(axis, len(self.shape))
+        axis = partitions.axis_of(axis, self.shape.rank)
         with name_scope_v1(name, "RaggedRowLengths", [self._splits]):
             if axis < 2:
                 return self._splits[1:] - self._splits[:-1] if axis else self.nrows()
             if isinstance(self._values, RaggedTensor):
                 return self.with_values(self._values.row_lengths(axis - 1))
-            sizes = shapes.shape(self._values, self._splits.dtype)
-            return self.with_values(creation.fill(sizes[: axis - 1], sizes[axis - 1]))
+            inner = shapes.shape(self._values, self._splits.dtype)
+            return self.with_values(creation.fill(inner[: axis - 1], inner[axis - 1]))
 
     def nested_row_lengths(self, name: str | None = None) -> tuple[Tensor, ...]:
         with name_scope_v1(name, "RaggedNestedRowLengths", [self._splits]):
@@ -287,9 +377,13 @@ class RaggedTensor(Operand, CompositeTensor):
 
     def value_rowids(self, name: str | None = None) -> Any:
         with name_scope_v1(name, "RaggedValueRowIds", [self._splits]):
-            positions = creation.range(self._splits[-1])
-            indices = partitions.to_sparse([self._splits], positions, None)[0]
-            return cast(indices[:, 0], self._splits.dtype)
+            rowids = partitions.places(self._splits)[0]
+            rowids.set_shape(self._values.shape[:1])
+            return rowids
+
+    def nested_value_rowids(self, name: str | None = None) -> tuple[Tensor, ...]:
+        with name_scope_v1(name, "RaggedNestedValueRowIds", [self._splits]):
+            return tuple(level.value_rowids() for level in self._levels)
 
     def bounding_shape(
         self, axis: Any = None, name: str | None = None, out_type: Any = None
@@ -297,12 +391,15 @@ class RaggedTensor(Operand, CompositeTensor):
         with name_scope_v1(name, "RaggedBoundingBox", [self._splits]):
             longest = [maximum(reductions.reduce_max(n), 0) for n in self.nested_row_lengths()]
             inner = shapes.shape(self.flat_values, self._splits.dtype)[1:]
-            sizes = joining.concat([[self.nrows(), *longest], inner], 0)
-            sizes = cast(sizes, out_type or sizes.dtype)
-            return sizes if axis is None else indexing.gather(sizes, axis)
+            box = joining.concat([[self.nrows(), *longest], inner], 0)
+            box = cast(box, out_type or box.dtype)
+            return box if axis is None else indexing.gather(box, axis)
 
     def with_values(self, new_values: Any) -> RaggedTensor:
-        values, _ = _convert(new_values, self._splits, "row_splits")
+        values = dense_or_ragged(new_values, name="values")
+        values.shape.with_rank_at_least(1)
+        if isinstance(values, RaggedTensor) and values.row_splits.dtype is not self._splits.dtype:
+            raise ValueError("All row partitions must have one dtype; see with_row_splits_dtype.")
         self._values.shape[:1].assert_is_compatible_with(values.shape[:1])
         return self._with(values, self._splits)
 
@@ -317,14 +414,18 @@ class RaggedTensor(Operand, CompositeTensor):
         values = self._values
         if isinstance(values, RaggedTensor):
             values = values.with_row_splits_dtype(dtype)
-        return self._with(values, cast(self._splits, dtype))
+        result = self._with(values, cast(self._splits, dtype))
+        result._uniform = None if self._uniform is None else cast(self._uniform, dtype)
+        return result
 
     def merge_dims(self, outer_axis: int, inner_axis: int) -> Any:
         """Flatten the axes from `outer_axis` to `inner_axis` into one."""
-        outer, inner = (rules.axis_in(axis, len(self.shape)) for axis in (outer_axis, inner_axis))
+        outer, inner = (
+            partitions.axis_of(axis, self.shape.rank) for axis in (outer_axis, inner_axis)
+        )
         if outer > inner:
             raise ValueError(f"outer_axis, {outer_axis}, must not exceed inner_axis, {inner_axis}.")
-        return RAGGED["merge_dims"](self, outer, inner)
+        return forms().RAGGED["merge_dims"](self, outer, inner)
 
     def to_tensor(
         self, default_value: Any = None, name: str | None = None, shape: Any = None
@@ -332,13 +433,19 @@ class RaggedTensor(Operand, CompositeTensor):
         """Pad the rows with zeros or `default_value`: to the longest, or to `shape`."""
         with name_scope_v1(name, "RaggedToTensor", [self._splits]):
             default = creation.zero_of(self.dtype) if default_value is None else default_value
-            if isinstance(shape, list | tuple | TensorShape):
-                shape = [-1 if size is None else size for size in shape] if shape else None
-            sizes = convert_to_tensor(-1 if shape is None else shape, dtype_hint=dtypes.int64)
+            given = shape
+            if shape is None or (isinstance(shape, TensorShape) and not shape):
+                given = self.shape or None
+            if isinstance(given, list | tuple | TensorShape):
+                pairs = itertools.zip_longest(given, self.shape[: len(given)] if self.shape else ())
+                given = [next(x for x in (*pair, -1) if x is not None) for pair in pairs]
+                if any(isinstance(size, Tensor) for size in given):
+                    given = [cast(size, dtypes.int64) for size in given]
             splits = self.nested_row_splits
             dense = apply(
                 "RaggedTensorToTensor",
-                *(sizes, self.flat_values, default, splits),
+                convert_to_tensor(-1 if given is None else given, dtype_hint=dtypes.int64),
+                *(self.flat_values, convert_to_tensor(default, self.dtype), splits),
                 row_partition_types=["ROW_SPLITS"] * len(splits),
             )
             if shape is None and not isinstance(dense, EagerTensor):
@@ -347,7 +454,7 @@ class RaggedTensor(Operand, CompositeTensor):
 
     def to_sparse(self, name: str | None = None) -> SparseTensor:
         with name_scope_v1(name, "RaggedToSparse", [self._splits]):
-            parts = partitions.to_sparse(list(self.nested_row_splits), self.flat_values, None)
+            parts = partitions.to_sparse(list(self.nested_row_splits), self.flat_values)
             return SparseTensor(*parts)
 
     def _value(self, action: str) -> RaggedTensorValue:
@@ -380,7 +487,7 @@ class RaggedTensor(Operand, CompositeTensor):
         return (self[row] for row in range(self.shape[0]))
 
     def __getitem__(self, key: Any) -> Any:
-        return RAGGED["getitem"](self, key)
+        return forms().RAGGED["getitem"](self, key)
 
     @property
     def _type_spec(self) -> RaggedTensorSpec:
@@ -394,24 +501,8 @@ class RaggedTensor(Operand, CompositeTensor):
         return [value.flat_values, *value.nested_row_splits]
 
     def _map_values(self, function: Callable[..., Any], operands: Sequence[Any]) -> RaggedTensor:
-        result, flat = self, []
-        for operand in operands:
-            if isinstance(operand, RaggedTensor) and operand.ragged_rank == self.ragged_rank:
-                if operand is not self:
-                    pairs = zip(self.nested_row_splits, operand.nested_row_splits, strict=True)
-                    same = [partitions.same_splits(*pair) for pair in pairs]
-                    result = result._asserting(
-                        reductions.reduce_all(same), "The rows differ in length"
-                    )
-                flat.append(operand.flat_values)
-            elif isinstance(operand, CompositeTensor) or not _fits_inner(operand, self.flat_values):
-                raise NotImplementedError(
-                    "tfcompat combines a ragged tensor with one of the same rows, or with a dense "
-                    "value that broadcasts to its inner dimensions."
-                )
-            else:
-                flat.append(operand)
-        return result.with_flat_values(function(*flat))
+        result: RaggedTensor = forms().RAGGED["elementwise"](function, operands)
+        return result
 
     @property
     def _is_feed_key(self) -> bool:
@@ -420,11 +511,18 @@ class RaggedTensor(Operand, CompositeTensor):
             not isinstance(self._splits, EagerTensor) and not self._splits.graph.building_function
         )
 
+    def _compared(self, other: Any, operator: str) -> Any:
+        """Shapes that cannot be broadcast together are unequal."""
+        try:
+            return OPERATORS[operator](self, other)
+        except (errors.InvalidArgumentError, ValueError):
+            return operator == "ne"
+
     def __eq__(self, other: object) -> Any:
-        return self is other if self._is_feed_key else OPERATORS["eq"](self, other)
+        return self is other if self._is_feed_key else self._compared(other, "eq")
 
     def __ne__(self, other: object) -> Any:
-        return self is not other if self._is_feed_key else OPERATORS["ne"](self, other)
+        return self is not other if self._is_feed_key else self._compared(other, "ne")
 
     def __hash__(self) -> int:
         return id(self)
@@ -455,11 +553,6 @@ def _text(value: Any) -> str:
     if not isinstance(value, np.ndarray):
         return str(value)
     return np.array2string(value, separator=", ") if value.size else str(value.tolist())
-
-
-def _fits_inner(operand: Any, flat_values: Tensor) -> bool:
-    rank = operand.shape.rank if isinstance(operand, Tensor) else np.ndim(operand)
-    return rank is not None and rank < (flat_values.shape.rank or 1)
 
 
 class RaggedTensorSpec(TypeSpec):

@@ -1,18 +1,16 @@
-"""SparseTensor, and the ops between it and dense tensors."""
+"""SparseTensor: some elements of a tensor, and where they are."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from tfcompat._api.array import creation, indexing, shapes
 from tfcompat._api.math import elementwise
 from tfcompat._graph import context
-from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.inference import partial_value, value_as_shape
+from tfcompat._graph.inference import value_as_shape
 from tfcompat._graph.scopes import name_scope_v1
-from tfcompat._ops.array.shapes import reshaped
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -33,6 +31,8 @@ class SparseTensor(CompositeTensor):
     """The elements `values` at the coordinates `indices`, in a tensor of shape `dense_shape`."""
 
     def __init__(self, indices: Any, values: Any, dense_shape: Any) -> None:
+        if isinstance(indices, Tensor) and indices.dtype.base_dtype is not dtypes.int64:
+            raise TypeError(f"`indices` must be of int64, not {indices.dtype.name}.")
         with name_scope_v1("SparseTensor", values=[indices, values, dense_shape]):
             self._indices = convert_to_tensor(indices, dtypes.int64, name="indices")
             self._values = convert_to_tensor(values, name="values")
@@ -92,7 +92,10 @@ class SparseTensor(CompositeTensor):
 
     def with_values(self, new_values: Any) -> SparseTensor:
         """Return a sparse tensor with other values at the same coordinates."""
-        result = SparseTensor(self._indices, new_values, self._dense_shape)
+        return self._with_elements(self._indices, new_values)
+
+    def _with_elements(self, indices: Any, values: Any) -> SparseTensor:
+        result = SparseTensor(indices, values, self._dense_shape)
         result.set_shape(self._shape)
         return result
 
@@ -111,22 +114,22 @@ class SparseTensor(CompositeTensor):
         return list(value)
 
     def _map_values(self, function: Callable[..., Any], operands: Sequence[Any]) -> SparseTensor:
-        if len(operands) > 1:
-            raise NotImplementedError(
-                "A sparse tensor cannot be combined here; use .values or tf.sparse.to_dense."
-            )
-        return self.with_values(function(self._values))
-
-    def _beside_values(self, dense: Any) -> Tensor:
-        """The elements of `dense`, broadcast to this shape, at this tensor's coordinates."""
-        spread = apply("BroadcastTo", convert_to_tensor(dense, self.dtype), self._dense_shape)
-        return indexing.gather_nd(spread, self._indices)
+        raise ValueError(
+            "This function takes no sparse tensor. Use tf.sparse.map_values to apply it to the "
+            "values alone, or tf.sparse.to_dense."
+        )
 
     def __mul__(self, other: Any) -> SparseTensor:
-        return self.with_values(self._values * self._beside_values(other))
+        dense = convert_to_tensor(other, self.dtype, name="y")
+        return self.with_values(apply("SparseDenseCwiseMul", *self._components, dense))
 
     def __truediv__(self, other: Any) -> SparseTensor:
-        return self.with_values(self._values / self._beside_values(other))
+        values, dense = self._values, convert_to_tensor(other, self.dtype, name="y")
+        if self.dtype.is_integer:
+            dtype = dtypes.float32 if self.dtype.size < 4 else dtypes.float64
+            values, dense = elementwise.cast(values, dtype), elementwise.cast(dense, dtype)
+        parts = self._indices, values, self._dense_shape, dense
+        return self.with_values(apply("SparseDenseCwiseDiv", *parts))
 
     def __repr__(self) -> str:
         return (
@@ -135,8 +138,18 @@ class SparseTensor(CompositeTensor):
         )
 
 
-def _as_sparse(value: Any) -> SparseTensor:
+def as_sparse(value: Any) -> SparseTensor:
     return value if isinstance(value, SparseTensor) else SparseTensor.from_value(value)
+
+
+def dense_or_sparse(value: Any, dtype: Any = None, name: str | None = None) -> Any:
+    """Return a sparse tensor for a sparse value, and a dense one for any other."""
+    if not isinstance(value, SparseTensor | SparseTensorValue):
+        return convert_to_tensor(value, dtype, name=name)
+    sparse = as_sparse(value)
+    if dtype is not None and not dtypes.as_dtype(dtype).is_compatible_with(sparse.dtype):
+        raise RuntimeError(f"Expected a sparse tensor of {dtype!r}, not of {sparse.dtype!r}.")
+    return sparse
 
 
 class SparseTensorSpec(TypeSpec):
@@ -147,7 +160,7 @@ class SparseTensorSpec(TypeSpec):
 
     @classmethod
     def from_value(cls, value: Any) -> SparseTensorSpec:
-        return _as_sparse(value)._type_spec
+        return as_sparse(value)._type_spec
 
     @property
     def value_type(self) -> type:
@@ -169,67 +182,3 @@ class SparseTensorSpec(TypeSpec):
 
     def _from_arrays(self, components: Sequence[Array]) -> SparseTensorValue:
         return SparseTensorValue(*components)
-
-
-def to_dense(
-    sp_input: Any, default_value: Any = None, validate_indices: bool = True, name: str | None = None
-) -> Tensor:
-    """Return the dense form of a sparse tensor. The gaps are zeros, or `default_value`."""
-    sparse = _as_sparse(sp_input)
-    default = creation.zero_of(sparse.dtype) if default_value is None else default_value
-    parts = sparse.indices, sparse.dense_shape, sparse.values, default
-    dense = apply("SparseToDense", *parts, validate_indices=validate_indices, name=name)
-    dense.set_shape(sparse.shape)
-    return dense
-
-
-def sparse_to_dense(
-    sparse_indices: Any,
-    output_shape: Any,
-    sparse_values: Any,
-    default_value: Any = 0,
-    validate_indices: bool = True,
-    name: str | None = None,
-) -> Tensor:
-    """TensorFlow 1's `to_dense`, which takes the parts. One value may serve all the indices."""
-    parts = sparse_indices, output_shape, sparse_values, default_value
-    return apply("SparseToDense", *parts, validate_indices=validate_indices, name=name)
-
-
-def to_indicator(sp_input: Any, vocab_size: Any, name: str | None = None) -> Tensor:
-    """Return bools whose last axis is true at each of the ids that are the sparse values."""
-    sparse = _as_sparse(sp_input)
-    ids = shapes.expand_dims(elementwise.cast(sparse.values, dtypes.int64), 1)
-    size = elementwise.cast([vocab_size], dtypes.int64)
-    indices = apply("ConcatV2", [sparse.indices[:, :-1], ids], 1)
-    shape = apply("ConcatV2", [sparse.dense_shape[:-1], size], 0)
-    return sparse_to_dense(indices, shape, True, False, False, name)
-
-
-def from_dense(tensor: Any, name: str | None = None) -> SparseTensor:
-    """Return the sparse form of a dense tensor, without its zeros or empty strings."""
-    with name_scope_v1(name, "dense_to_sparse", [tensor]):
-        tensor = convert_to_tensor(tensor)
-        indices = indexing.where(elementwise.not_equal(tensor, creation.zero_of(tensor.dtype)))
-        values = indexing.gather_nd(tensor, indices)
-        return SparseTensor(indices, values, shapes.shape(tensor, dtypes.int64))
-
-
-def reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
-    """Sort a sparse tensor's elements into row-major order."""
-    sparse = _as_sparse(sp_input)
-    indices, values = apply_all("SparseReorder", *sparse._components, name=name)
-    return sparse._type_spec._from_components([indices, values, sparse.dense_shape])
-
-
-def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
-    """Give a sparse tensor another dense shape. One size may be -1, to be worked out."""
-    sparse = _as_sparse(sp_input)
-    shape = elementwise.cast(shape, dtypes.int64)
-    indices, sizes = apply_all(
-        "SparseReshape", sparse.indices, sparse.dense_shape, shape, name=name
-    )
-    result = SparseTensor(indices, sparse.values, sizes)
-    if (known := partial_value(shape)) is not None:
-        result.set_shape(reshaped(sparse.shape._dims, known.tolist()))
-    return result

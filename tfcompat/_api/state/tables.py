@@ -7,7 +7,7 @@ import os
 from typing import Any
 
 from tfcompat._api.array import indexing
-from tfcompat._api.math.elementwise import cast, not_equal, on_values
+from tfcompat._api.math.elementwise import cast, not_equal, on_any_values
 from tfcompat._graph.apply import apply, apply_all, perform
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
@@ -206,11 +206,6 @@ def checked_keys(keys: Any, dtype: DType) -> Any:
     return keys
 
 
-def _map_keys(function: Any, keys: Any) -> Any:
-    sparse = hasattr(keys, "dense_shape")
-    return keys.with_values(function(keys.values)) if sparse else on_values(function, keys)
-
-
 class StaticHashTable(Table):
     """A table that never changes. In a graph, `tf.compat.v1.tables_initializer()` fills it.
 
@@ -248,7 +243,7 @@ class StaticHashTable(Table):
             return found
 
         with self._scope(name, "Lookup"):
-            return _map_keys(find, checked_keys(keys, self.key_dtype))
+            return on_any_values(find, checked_keys(keys, self.key_dtype))
 
 
 class StaticVocabularyTable(_Typed):
@@ -308,7 +303,7 @@ class StaticVocabularyTable(_Typed):
     def lookup(self, keys: Any, name: str | None = None) -> Any:
         """Return the id of each of the dense, sparse or ragged `keys`."""
         with name_scope_v1(name, f"{self.name}_Lookup"):
-            return _map_keys(self._ids, checked_keys(keys, self.key_dtype))
+            return on_any_values(self._ids, checked_keys(keys, self.key_dtype))
 
     def __getitem__(self, keys: Any) -> Any:
         return self.lookup(keys)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 import pprint
 import sys
 from typing import Any
 
-from tfcompat._api.control.python_calls import py_function
+from tfcompat._api.dispatch import dispatching
 from tfcompat._graph.apply import apply, perform
 from tfcompat._graph.operation import Operation
 from tfcompat._values import nest
@@ -16,26 +15,7 @@ from tfcompat._values.tensor import Tensor, TensorLike
 _MARK = "{\u2603}"  # It is short and printable, since pprint wraps and escapes.
 
 
-def _rows_text(rows: Any, edge: int) -> str:
-    if not isinstance(rows, list):
-        return (
-            repr(rows.decode(errors="replace"))
-            if isinstance(rows, bytes)
-            else f"{rows:f}"
-            if isinstance(rows, float)
-            else str(rows).lower()
-        )
-    shown = [*rows[:edge], ..., *rows[len(rows) - edge :]] if 0 <= 2 * edge < len(rows) else rows
-    return f"[{', '.join('...' if row is ... else _rows_text(row, edge) for row in shown)}]"
-
-
-def _text_of(value: Any, summarize: int) -> Tensor:
-    if not hasattr(value, "row_splits"):
-        return format("{}", [value], summarize=summarize)
-    text = py_function(lambda ragged: _rows_text(ragged.to_list(), summarize), [value], "string")
-    return apply("Reshape", text, [])
-
-
+@dispatching
 def format(
     template: str, inputs: Any, placeholder: str = "{}", summarize: int = 3, name: str | None = None
 ) -> Tensor:
@@ -43,12 +23,6 @@ def format(
     inputs = inputs if isinstance(inputs, list | tuple) else [inputs]
     if template.count(placeholder) != len(inputs):
         raise ValueError(f"{template!r} needs one {placeholder} for each of {len(inputs)} tensors.")
-    if any(hasattr(each, "row_splits") for each in inputs):
-        first, *rest = template.split(placeholder)
-        texts = (_text_of(each, summarize) for each in inputs)
-        return apply(
-            "StringJoin", [first, *itertools.chain(*zip(texts, rest, strict=True))], name=name
-        )
     options = {"template": template, "placeholder": placeholder, "summarize": summarize}
     return apply("StringFormat", inputs, name=name, **options)
 

@@ -36,7 +36,7 @@ def _splitter(op_type: str, separator: Any, **attrs: Any) -> Callable[[Tensor, b
         indices, values, shape = apply_all(op_type, strings, separator, **attrs)
         if flat:
             return values
-        count = shape[0] if strings.shape[0] is None else strings.shape[0]
+        count = shape[0] if strings.shape[0] is None else int(strings.shape[0])
         return RaggedTensor.from_value_rowids(values, indices[:, 0], count, validate=False)
 
     return split_vector

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
+from tfcompat._api.dispatch import dispatching
 from tfcompat._api.math import reductions
 from tfcompat._api.math.elementwise import on_values
-from tfcompat._api.ragged.tensor import RaggedTensor
 from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._values import dtypes
-from tfcompat._values.specs import RAGGED
 from tfcompat._values.tensor import Tensor
 
 
@@ -44,15 +42,15 @@ def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None 
     return on_strings("Substr", input, pos, len, unit=unit, name=name)
 
 
+@dispatching
 def join(inputs: Any, separator: str = "", name: str | None = None) -> Any:
     """Join the corresponding strings of a list of tensors."""
     if isinstance(inputs, list | tuple) and not inputs:
         return convert_to_tensor("", name=name)
-    return on_values(
-        lambda *parts: apply("StringJoin", parts, separator=separator, name=name), *inputs
-    )
+    return apply("StringJoin", list(inputs), separator=separator, name=name)
 
 
+@dispatching
 def reduce_join(
     inputs: Any,
     axis: Any = None,
@@ -61,9 +59,6 @@ def reduce_join(
     name: str | None = None,
 ) -> Tensor:
     """Join the strings along `axis`, or all of them."""
-    if isinstance(inputs, RaggedTensor):
-        dense = functools.partial(reduce_join, separator=separator)
-        return RAGGED["reduce"]("Join", dense, inputs, axis, keepdims, name, separator=separator)
     inputs = convert_to_tensor(inputs, dtypes.string)
     axis = reductions.every_axis(inputs)[::-1] if axis is None else axis
     return apply("ReduceJoin", inputs, axis, keep_dims=keepdims, separator=separator, name=name)

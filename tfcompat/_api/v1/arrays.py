@@ -6,6 +6,7 @@ from typing import Any
 
 from tfcompat._api.array import blocks, creation, indexing, joining, shapes
 from tfcompat._api.control import checks
+from tfcompat._api.dispatch import forms
 from tfcompat._api.v1.arguments import either, respelled
 from tfcompat._graph.apply import apply
 from tfcompat._values.tensor import Tensor
@@ -50,8 +51,11 @@ tuple_of = respelled(checks.tuple_of, "tensors, name=None, control_inputs=None")
 
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
     """Like `tf.where`, but nothing is broadcast, and a vector `condition` chooses whole rows."""
-    if x is None or y is None or any(hasattr(each, "row_splits") for each in (condition, x, y)):
+    if x is None or y is None:
         return indexing.where(condition, x, y, name)
+    if any(hasattr(each, "row_splits") for each in (condition, x, y)):
+        chosen: Tensor = forms().RAGGED["where_v1"](condition, x, y)
+        return chosen
     return apply("Select", condition, x, y, name=name)
 
 
