@@ -9,6 +9,7 @@ from typing import Any
 
 from tfcompat import _stubs
 from tfcompat._alias.uses import CALL, ROOTS
+from tfcompat._values.tensor import Tensor
 
 _ABSENT, _UNKNOWN = object(), object()
 
@@ -49,7 +50,12 @@ def _result(function: Any) -> Any:
         declared = function.__annotations__.get("return")
         function = function.__globals__.get(declared) if isinstance(declared, str) else declared
     ours = inspect.isclass(function) and function.__module__.startswith("tfcompat")
-    return function if ours and not hasattr(function, "DESCRIPTOR") else _UNKNOWN
+    # What is declared a Tensor is often a sparse or a ragged one.
+    return (
+        function
+        if ours and function is not Tensor and not hasattr(function, "DESCRIPTOR")
+        else _UNKNOWN
+    )
 
 
 @functools.cache
