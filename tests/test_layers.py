@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 PUBLIC = "(public)"
 LAYERS = [
     {"_cli", "__main__"},
-    {PUBLIC, "_v1", "_later", "_v1_later"},
+    {PUBLIC, "_v1", "__internal__", "_later", "_v1_later"},
     {"_data", "_serving", "_lite", "_scripts", "_alias"},
     {"_records", "_models"},
     {"_runtime"},

@@ -69,7 +69,7 @@ def install(
         return [entry.name for entry in found if not entry.name.startswith("_")]
 
     def __getattr__(attribute: str) -> Any:
-        if attribute.startswith("_"):
+        if attribute.startswith("_") and attribute != "__internal__":
             raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
         found = find(attribute)
         if found is None:

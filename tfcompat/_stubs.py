@@ -24,6 +24,7 @@ NAMES = {
     "keras.optimizers.schedules": "LearningRateSchedule",
     "keras.regularizers": "Regularizer",
     "keras.utils": "PyDataset Sequence",
+    "python.framework.tensor_spec": "BoundedTensorSpec",
 }
 """By the module that has them."""
 

@@ -100,3 +100,30 @@ def test_rejection_resample(initial, expected):
         lambda x: tf.cast(x % 4 == 0, tf.int32), [0.5, 0.5], initial, seed=2
     )
     assert list(pairs.take(12).as_numpy_iterator()) == [(x % 4 == 0, x) for x in expected]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda noisy: noisy.take(2).repeat(3),
+        lambda noisy: Range(3).map(lambda _: noisy.take(2).batch(2).get_single_element()).unbatch(),
+        lambda noisy: Range(3).flat_map(lambda _: noisy.take(2)),
+        lambda noisy: Range(2).interleave(lambda _: noisy.take(3), 2),
+    ],
+)
+def test_a_seeded_op_draws_nothing_for_elements_that_are_never_read(make):
+    noisy = Range(99).map(lambda _: tf.random.uniform([], 0, 10, tf.int64, seed=1))
+    assert digits(make(noisy)) == digits(noisy.take(6))
+
+
+def test_a_seeded_step_that_is_used_twice_or_zipped():
+    noisy = Range(99).map(lambda _: tf.random.uniform([], 0, 10, tf.int64, seed=1))
+    assert digits(noisy.take(3).concatenate(noisy.take(3))) == "114114"
+    assert digits(Dataset.zip(Range(2), noisy).map(lambda _, x: x).repeat(3)) == "116967"
+
+
+def test_slow_single_elements_are_gathered_in_order(monkeypatch):
+    monkeypatch.setattr("tfcompat._data.tracing._SLOW_SECONDS", 0)
+    words = Dataset.from_generator(lambda: "0123x45x6", tf.string, [])
+    numbers = words.map(lambda x: tf.strings.to_number(x, tf.int32), num_parallel_calls=3)
+    assert digits(numbers.ignore_errors()) == "0123456"

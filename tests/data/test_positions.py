@@ -40,6 +40,8 @@ STEPS = [
     lambda d: d.shuffle(99, reshuffle_each_iteration=False).take(25),
     lambda d: d.repeat(3),
     lambda d: d.map(noisy),
+    lambda d: d.map(lambda x: Dataset.from_tensors(x).map(noisy).get_single_element()),
+    lambda d: d.map(lambda x: x + tf.random.uniform([], 0, 9, x.dtype, 1)).take(3).concatenate(d),
     lambda d: d.filter(lambda x: noisy(x) % 4 > 0),
     lambda d: d.map(lambda x: tf.numpy_function(np.abs, [x], tf.int64)).map(
         lambda x: tf.reshape(x, [])
@@ -146,3 +148,10 @@ def test_what_cannot_be_resumed_says_so():
     with pytest.raises(tf.errors.DataLossError):
         iterator.restore(state[:40])
     assert list(iterator) == [1, 2]
+
+
+def test_an_iterator_in_a_checkpoint(tmp_path):
+    next(iterator := iter(Range(6).batch(2)))
+    prefix = tf.train.Checkpoint(data=iterator).write(str(tmp_path / "place"))
+    tf.train.Checkpoint(data=(resumed := iter(Range(6).batch(2)))).read(prefix).assert_consumed()
+    assert [batch.numpy().tolist() for batch in resumed] == [[2, 3], [4, 5]]

@@ -329,3 +329,15 @@ def test_what_is_not_converted_says_so():
     ):
         with pytest.raises(tf.errors.OperatorNotAllowedInGraphError, match="AutoGraph"):
             function(tf.constant(1))
+
+
+def test_shape_invariants_may_be_given_for_a_nest():
+    @tf.function
+    def grow(count):
+        grown = {"a": tf.zeros([0], tf.int32)}
+        for index in tf.range(count):
+            tf.autograph.experimental.set_loop_options(shape_invariants=[(grown, {"a": [None]})])
+            grown = {"a": tf.concat([grown["a"], [index]], 0)}
+        return grown["a"]
+
+    assert grow(tf.constant(3)).numpy().tolist() == [0, 1, 2]

@@ -13,18 +13,18 @@ from tfcompat._cli._words import count
 
 
 @click.command("check")
-@click.argument("targets", nargs=-1, required=True, metavar="(PATH | PACKAGE)...")
+@click.argument("paths", nargs=-1, required=True, metavar="(PATH | PACKAGE)...")
 @json_option
-def command(targets: tuple[str, ...], as_json: bool) -> None:
+def command(paths: tuple[str, ...], as_json: bool) -> None:
     """List the TensorFlow names that programs use and tfcompat lacks.
 
     Reads Python files, notebooks, folders of them or installed packages, and what they import,
     without running them. Exits with 1 if a name is missing or a file cannot be read.
     """
-    found = (source_files([each]) if os.path.exists(each) else installed(each) for each in targets)
+    found = (source_files([each]) if os.path.exists(each) else installed(each) for each in paths)
     files = list(dict.fromkeys(path for paths in found for path in paths))
     if not files:
-        raise ValueError(f"There is no .py or .ipynb file in {', '.join(targets)}.")
+        raise ValueError(f"There is no .py or .ipynb file in {', '.join(paths)}.")
     findings, checked = check(files)
     if as_json:
         kinds = {"missing": "name", "errors": "error", "notes": "note"}

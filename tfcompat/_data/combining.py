@@ -23,6 +23,7 @@ from tfcompat.errors import OpError
 @dataclass(eq=False)
 class Zip(Node):
     sources: list[Node]
+    stops_early = True
 
     def stream(self, run: Run) -> Stream:
         cursors = [run.read(source, slot) for slot, source in enumerate(self.sources)]
@@ -31,10 +32,11 @@ class Zip(Node):
             items: list[Any] = []
             for cursor in cursors:
                 items.append(cursor.take(count))
-                if items[-1] is None:
+                if items[-1] is None and not run.strict:  # TensorFlow reads them all.
                     break
-            failed = [item for item in items if isinstance(item, OpError)]
-            if not failed and items[-1] is None:
+            end = items.index(None) if None in items else None
+            failed = [item for item in items[:end] if isinstance(item, OpError)]
+            if not failed and end is not None:
                 return
             yield failed[0] if failed else Block(count, [c for item in items for c in item.columns])
 
@@ -53,7 +55,7 @@ class Concatenate(Node):
     def stream(self, run: Run) -> Stream:
         at = run.state(done=0)
         while at.done < len(self.sources):
-            yield from run.read(self.sources[at.done])
+            yield from run.read(self.sources[at.done], at.done)
             run.readers.clear()
             at.done += 1
 
@@ -75,6 +77,7 @@ class Choose(Step):
     choices: list[Node]
     stop_on_empty: bool
     title = "DirectedInterleave"
+    stops_early = True
 
     def stream(self, run: Run) -> Stream:
         indices, *cursors = (run.read(node, slot) for slot, node in enumerate(self.inputs))
@@ -117,6 +120,12 @@ class Interleave(Separable):
     def title(self) -> str:
         plain = "FlatMap" if self.cycle == 1 else "Interleave"
         return "ParallelInterleave" if self.errors_count else plain
+
+    restarts = True
+
+    @property
+    def takes_turns(self) -> bool:
+        return self.cycle > 1
 
     def check(self) -> None:
         positive(cycle_length=self.cycle, block_length=self.block)

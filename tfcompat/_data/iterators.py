@@ -16,7 +16,6 @@ from tfcompat._data.blocks import Row
 from tfcompat._data.element_ops import element_op, end_of_sequence, optional_op
 from tfcompat._data.nodes import Node
 from tfcompat._data.optionals import Optional
-from tfcompat._graph import workers
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._values import arrays
@@ -31,8 +30,7 @@ class Iterator:
     def __init__(self, node: Node, context: contextvars.Context) -> None:
         self.element_spec = node.spec
         self._export = structure.exporter(node.spec, self._numpy)
-        salted = context.get(workers.current)
-        self._reader: runs.Reader | None = runs.read(node, salted and salted[0])
+        self._reader: runs.Reader | None = runs.enclose(context).read(node)
         self._ready: PythonIterator[Any] = iter(())
         # Threads may share one tensor's iterator, but would mix up the parts of other elements.
         self._unlocked: PythonIterator[Any] = iter(())
@@ -115,7 +113,9 @@ class Iterator:
         saved = given.item() if given.size == 1 and isinstance(given.item(), bytes) else b""
         with self._lock:
             self._layout = self._layout or positions.Layout(self._node)
-            self._reader = positions.restore(self._layout, saved)
+            context = self._context.copy()
+            self._reader = positions.restore(self._layout, saved, runs.enclose(context))
+            self._context = context
             self._ready = self._unlocked = iter(())
 
     def __reduce__(self) -> Any:

@@ -104,7 +104,7 @@ def integer(value: Any, name: str) -> Any:
         return _Integer(found) if isinstance(found, SymbolicTensor) else int(found)
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return int(value)
-    if not isinstance(value, int | np.integer | np.ndarray) or np.ndim(value):
+    if not hasattr(value, "__index__") or np.ndim(value):  # JAX's and PyTorch's scalars have it.
         raise TypeError(f"`{name}` must be an integer, not {value!r}.")
     return int(value)
 
@@ -209,6 +209,25 @@ class Node(Deferred):
     @property
     def drains(self) -> bool:
         """Whether the stream has nothing to remember, once it has given all that it has read."""
+        return False
+
+    @property
+    def forks(self) -> bool:
+        return len(self.inputs) > 1 and self.origin is None
+
+    @property
+    def restarts(self) -> bool:
+        """Whether it may make several passes that run the same functions."""
+        return False
+
+    @property
+    def stops_early(self) -> bool:
+        """Whether it may leave a pass over an input unfinished."""
+        return False
+
+    @property
+    def takes_turns(self) -> bool:
+        """Whether it reads in turn from passes that run the same functions."""
         return False
 
     def why_not_resumable(self, run: Run) -> str | None:

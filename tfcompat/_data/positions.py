@@ -128,18 +128,22 @@ class _Writer:
         raise _refusal(f"This iterator's place cannot be saved: it holds a {type(value).__name__}.")
 
 
+def _place(cell: Cell) -> Any:
+    """A random op's third item only tells a forked child to start over."""
+    return (*cell.value[:2], None) if isinstance(cell.value, tuple) else cell.value
+
+
 def save(layout: Layout, reader: Reader) -> bytes:
     writer = _Writer(layout)
     root = writer.write(reader)  # First, since it brings the threads to rest.
     for key, is_unseeded in layout.cells.items():
         if is_unseeded:  # One that has not run yet must draw the same in both processes.
-            cell = reader.run.cells.setdefault(key, Cell(key[-1].name))
+            cell = reader.run.cells.setdefault((), {}).setdefault(key, Cell(key[-1].name))
             cell.value = cell.value or random_seeds.start(*workers.salted(0, 0))
-    cells = (reader.run.cells.get(key) for key in layout.cells)
-    # A random op's third item tells a forked child to start over.
-    places = [
-        c and ((*c.value[:2], None) if isinstance(c.value, tuple) else c.value) for c in cells
-    ]
+    places = {
+        branch: [_place(cells[key]) if key in cells else None for key in layout.cells]
+        for branch, cells in reader.run.cells.items()
+    }
     seeds = [[None if seed.captures else seed.pair, seed.passes] for seed in layout.seeds]
     rest = writer.write([places, seeds, [cache.kept for cache in layout.caches]])
     head = json.dumps([layout.digest, root, rest, writer.entries], separators=(",", ":"))
@@ -197,16 +201,14 @@ class _Loader:
                 return template.bound_to(given)
         raise ValueError(f"it has an entry of the kind {entry[0]!r}")
 
-    def readers(self, root: Any, cells: dict[Any, Cell]) -> Reader:
+    def readers(self, root: Any, top: Run) -> Reader:
         """The tree of readers, from the top down, as it may be thousands deep."""
-        top = Run()
-        top.cells, top.depth = cells, 0
         pending, left = [(top, 0, root)], len(self._entries)
         while pending and (left := left - 1) >= 0:
             outer, slot, stored = pending.pop()
             _, *fields, inputs, ahead = self._entries[stored["entry"]]
             node, salt, opened, ended, saved = self.value(fields)
-            run = Run(salt and Salt(*salt), outer)
+            run = Run(salt and Salt(*salt), outer, slot)
             run.opened, run.ended = opened, ended
             run.saved = None if saved is None else SimpleNamespace(**saved)
             outer.readers[slot] = Reader(node, run, self.value(ahead))
@@ -214,7 +216,7 @@ class _Loader:
         return top.readers[0]
 
 
-def restore(layout: Layout, stored: bytes) -> Reader:
+def restore(layout: Layout, stored: bytes, top: Run) -> Reader:
     mark, _, rest = stored.partition(b"\n")
     if not mark.startswith(_MARK):
         raise errors.UnimplementedError(
@@ -233,8 +235,10 @@ def restore(layout: Layout, stored: bytes) -> Reader:
             )
         loader = _Loader(layout, entries, data)
         places, seeds, kept = loader.value(shared)
-        pairs = zip(layout.cells, places, strict=True)
-        reader = loader.readers(root, {key: Cell("", at) for key, at in pairs if at is not None})
+        for branch, values in places.items():
+            pairs = zip(layout.cells, values, strict=True)
+            top.cells[branch] = {key: Cell("", at) for key, at in pairs if at is not None}
+        reader = loader.readers(root, top)
     except (ValueError, TypeError, LookupError, StopIteration, RecursionError) as error:
         raise errors.DataLossError(None, None, f"A saved iterator is damaged: {error}") from None
     for seed, (pair, passes) in zip(layout.seeds, seeds, strict=True):

@@ -27,6 +27,18 @@ class Readable(Protocol):
     @property
     def drains(self) -> bool: ...
 
+    @property
+    def forks(self) -> bool: ...
+
+    @property
+    def restarts(self) -> bool: ...
+
+    @property
+    def stops_early(self) -> bool: ...
+
+    @property
+    def takes_turns(self) -> bool: ...
+
     def start(self, run: Run) -> Sequence[Readable]: ...
 
     def stream(self, run: Run) -> Stream: ...
@@ -39,13 +51,21 @@ class Run:
     before it yields. So a new stream on the same run goes on where the old one was.
     """
 
-    __slots__ = ("cells", "depth", "ended", "memo", "opened", "readers", "salt", "saved")
-
-    def __init__(self, salt: Salt | None = None, outer: Run | None = None) -> None:
+    def __init__(self, salt: Salt | None = None, outer: Run | None = None, slot: int = 0) -> None:
         self.salt = salt
-        self.cells: dict[Any, Any] = outer.cells if outer else {}
+        self.cells: dict[Any, dict[Any, Any]] = outer.cells if outer else {}
+        """The state of the ops of the whole pass, by `branch`."""
+        self.fork: Readable | None = None
+        self.branch: tuple[Any, ...] = outer.branch if outer else ()
+        """The way here. As in TensorFlow, a step that is used twice has two states."""
+        if outer and outer.fork:
+            self.branch += (outer.fork, slot)
         self.memo: dict[Any, Any] = outer.memo if outer else {}
         self.depth: int = outer.depth + 1 if outer else 1
+        self.recurs: bool = bool(outer and outer.recurs)
+        """Whether the functions before this step may run again after it, on another pass."""
+        self.strict: bool = bool(outer and outer.strict)
+        """Whether seeded ops that ran ahead of need would change the numbers of other elements."""
         self.readers: dict[int, Reader] = {}
         self.saved: SimpleNamespace | None = None
         self.opened = 0
@@ -66,7 +86,7 @@ class Run:
     def open(self, node: Readable, slot: int) -> Reader:
         self.opened += 1
         salt = self.salt and self.salt._replace(place=workers.mixed(self.salt.place, self.opened))
-        reader = self.readers[slot] = Reader(node, Run(salt, self))
+        reader = self.readers[slot] = Reader(node, Run(salt, self, slot))
         return reader
 
     def end(self) -> None:
@@ -79,6 +99,9 @@ class Reader(Cursor):
 
     def __init__(self, node: Readable, run: Run, ahead: Iterable[Block | OpError] = ()) -> None:
         self.node, self.run = node, run
+        run.strict = run.strict or node.takes_turns or (run.recurs and node.stops_early)
+        run.recurs = run.recurs or node.restarts
+        run.fork = node if node.forks else None
         self._made = self._started()
         super().__init__(self._after(ahead))
 
@@ -128,9 +151,24 @@ class Reader(Cursor):
         return item
 
 
-def read(node: Readable, salt: Salt | None = None) -> Reader:
-    """Start a pass."""
-    return Reader(node, Run(salt)).start()
+_enclosing: contextvars.ContextVar[Run | None] = contextvars.ContextVar(
+    "tfcompat_run", default=None
+)
+
+
+def read(node: Readable) -> Reader:
+    """Start a pass. Inside a pipeline's function, its random ops go on from call to call."""
+    return Reader(node, Run(None, _enclosing.get())).start()
+
+
+def enclose(context: contextvars.Context) -> Run:
+    """The run that a whole pipeline starts from, and with it what its functions read."""
+    salted, top = context.get(workers.current), Run()
+    top.depth, top.salt = 0, salted and salted[0]
+    nested = Run(None, top)
+    nested.recurs = True
+    context.run(_enclosing.set, nested)
+    return top
 
 
 def salted_context(salt: Salt) -> contextvars.Context:

@@ -82,6 +82,7 @@ class Shard(Step):
 @dataclass(eq=False)
 class Take(Step):
     count: int
+    stops_early = True
 
     def start(self, run: Run) -> Sequence[Node]:
         return self.inputs if self.count else []
@@ -137,6 +138,7 @@ class Repeat(Step):
     """TensorFlow fuses it with a shuffle before it, which shows in two ways."""
 
     count: int
+    restarts = True
 
     def start(self, run: Run) -> Sequence[Node]:
         return self.inputs if self.count else []

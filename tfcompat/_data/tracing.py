@@ -47,6 +47,17 @@ def _are_separate(row: Row) -> bool:
     return len(owners) == len(row)
 
 
+def _gathered(first: Block | OpError, cursor: Cursor, count: int) -> list[Block | OpError]:
+    """One block of at least `count` elements, unless the end or an error comes before."""
+    pieces: list[Block] = []
+    item: Block | OpError | None = first
+    while isinstance(item, Block):
+        pieces.append(item)
+        count -= item.count
+        item = cursor.take(count) if count > 0 else None
+    return [*([blocks.join(pieces)] if pieces else []), *([item] if item else [])]
+
+
 class _Compiled:
     """What all passes share of some traces that each feed the next."""
 
@@ -124,17 +135,17 @@ class Function(Deferred):
     def _spreader(self, run: Run) -> Spreader:
         """Random ops start over with each iterator, and so have a plan for each."""
         compiled = self._compiled
-        if compiled.plan.cells and self.traces not in run.memo:
-            run.memo[self.traces] = Spreader(Plan(compiled.program, run.cells))
-        spreader: Spreader = run.memo[self.traces] if compiled.plan.cells else compiled.spreader
+        if not compiled.plan.cells:
+            return compiled.spreader
+        branch = run.branch if compiled.orderly else ()
+        if (key := (self.traces, branch)) not in run.memo:
+            run.memo[key] = Spreader(Plan(compiled.program, run.cells.setdefault(branch, {})))
+        spreader: Spreader = run.memo[key]
         return spreader
-
-    def _plan(self, run: Run) -> Plan:
-        return self._spreader(run).plan
 
     def caller(self, run: Run) -> Callable[..., Row]:
         """The function from the arrays of one element to those of its result."""
-        plan, captured = self._plan(run), self._captured
+        plan, captured = self._spreader(run).plan, self._captured
         return lambda *row: plan.run(*row, *captured)
 
     def outcomes(self, stream: Stream, run: Run, parallel: int | None = None) -> Iterator[Outcome]:
@@ -142,18 +153,24 @@ class Function(Deferred):
         compiled = self._compiled
         apply = functools.partial(self._apply, compiled, self._spreader(run))
         cursor = stream if isinstance(stream, Cursor) else Cursor(stream)
-        pieces = iter(lambda: cursor.take(compiled.length), None)
-        alone = not parallel or compiled.orderly or compiled.plan.batchable
-        workers = 1 if alone else cores() if parallel == AUTOTUNE else parallel or 1
+        batchable, strict = compiled.plan.batchable, run.strict and compiled.orderly
+        workers = 1 if strict or not parallel else cores() if parallel == AUTOTUNE else parallel
         slow = 0
-        for piece in pieces:
+
+        def take() -> Block | OpError | None:
+            return cursor.take(1 if strict else compiled.length)
+
+        while piece := take():
+            # Slow elements that come one by one are gathered, for the spreader's threads.
+            gathered = _gathered(piece, cursor, workers) if slow > 1 and batchable else [piece]
             start = time.perf_counter()
-            done = apply(piece)
+            done = [outcome for each in gathered for outcome in apply(each)]
             if workers > 1:
-                slow = slow + 1 if time.perf_counter() - start > _SLOW_SECONDS else 0
+                seconds = (time.perf_counter() - start) / getattr(gathered[0], "count", 1)
+                slow = slow + 1 if seconds > _SLOW_SECONDS else 0
             yield from done
-            if slow > 1:
-                for done in threads.in_parallel(apply, pieces, workers):
+            if slow > 1 and not (batchable or compiled.orderly):
+                for done in threads.in_parallel(apply, iter(take, None), workers):
                     yield from done
 
     def _apply_to_one(self, compiled: _Compiled, plan: Plan, piece: Block) -> Outcome:

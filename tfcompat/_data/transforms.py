@@ -81,7 +81,7 @@ class Filter(Separable):
 @dataclass(eq=False)
 class TakeWhile(Step):
     predicate: Function
-    drains = True
+    drains = stops_early = True
 
     def stream(self, run: Run) -> Stream:
         for outcome in self.predicate.outcomes(run.read(self.source), run):

@@ -238,7 +238,11 @@ def _staged_loop(
     before = [place.get() for place in carried]
     given = [leaf for leaf in nest.flatten(before) if leaf is not None]
     labels = [_called(p) for p in carried for leaf in nest.flatten(p.get()) if leaf is not None]
-    stated = {id(value): shape for value, shape in settings.get("shape_invariants", ())}
+    stated = {
+        id(leaf): shape
+        for value, shapes in settings.get("shape_invariants", ())
+        for leaf, shape in zip(nest.flatten(value), loops._up_to(value, shapes), strict=True)
+    }
     start = [*map(tracing.as_result, given), constant(0), *map(convert_to_tensor, own)]
     invariants = [stated.get(id(leaf)) for leaf in given] + [None] * (1 + len(own))
     count, most = len(given), settings.get("maximum_iterations")
