@@ -14,7 +14,7 @@ import click
 from tfcompat import errors
 from tfcompat._cli._output import printable
 
-COMMANDS = ["backends", "check", "conformance", "convert", "run", "show", "verify"]
+COMMANDS = ["backends", "check", "conformance", "convert", "predict", "run", "show", "verify"]
 
 # What bad input raises. Anything else is a bug, and keeps its traceback.
 _EXPECTED = (errors.OpError, OSError, ValueError, ImportError, NotImplementedError)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import click
+
+from tfcompat._files import gfile, system
 
 Report = dict[str, Any]
 """What a command found, as --json prints it."""
@@ -52,3 +55,16 @@ def progress(total_bytes: int) -> Iterator[Callable[[int], object]]:
 
     with tqdm(total=total_bytes, unit="B", unit_scale=True, delay=_BAR_DELAY, leave=False) as bar:
         yield bar.update
+
+
+def check_target(target: str, force: bool) -> None:
+    if gfile.isdir(target):
+        raise IsADirectoryError(f"{target} is a directory. Name the file to write.")
+    if not force and (gfile.exists(target) or os.path.lexists(target)):
+        raise FileExistsError(f"{target} exists. Pass --force to replace it.")
+    if system.is_url(target):
+        return
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise ValueError(f"{target} is a pipe or a device. Name a file to write.")
+    if not os.path.isdir(folder := system.parent(target) or "."):
+        raise FileNotFoundError(f"The folder {folder} does not exist.")

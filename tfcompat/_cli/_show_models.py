@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from tfcompat import _protos, errors
-from tfcompat._cli import _words
+from tfcompat._cli import _placement, _words
 from tfcompat._cli._detect import Found
 from tfcompat._cli._output import Report, print_line, print_table, printable
 from tfcompat._cli._weights import Weight, constants, variables
@@ -96,7 +96,10 @@ def saved_model(found: Found, everything: bool, tag_set: str | None, key: str | 
     report: Report = {"kind": found.kind, "path": model.directory, "meta_graphs": []}
     for graph in graphs:
         keys = graph.proto.signature_def if everything else graph.signatures
-        report["meta_graphs"].append(_meta_graph(graph, keys if key is None else [key]))
+        report["meta_graphs"].append(shown := _meta_graph(graph, keys if key is None else [key]))
+        called = [name for name in shown["signatures"] if name in graph.signatures]
+        for name, placement in _placement.placements(graph, called).items():
+            shown["signatures"][name] |= placement
     try:
         report["variables"] = _listing(variables(model.variables))
     except errors.OpError as error:  # The signatures are still worth seeing.
@@ -187,6 +190,10 @@ def _print_signatures(report: Report) -> None:
             for row in _rows(role, name, tensor)
         ]
         print_table(["", "key", "dtype", "shape", "tensor"], rows, indent=2)
+        if "runs" in signature:
+            click.echo(
+                click.wrap_text(printable(_placement.sentence(signature)), 100, "  ", "    ")
+            )
 
 
 def _print_weights(title: str, listing: Report, in_full: bool) -> None:

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import collections
 import os
-from typing import IO
+from typing import IO, Any
 
 import click
 
-from tfcompat._cli import _archives, _words
+from tfcompat._cli import _archives, _onnx, _signatures, _words
 from tfcompat._cli._detect import Found, identify
-from tfcompat._cli._output import Report, json_option, print_json, print_line, progress
+from tfcompat._cli._output import (
+    Report,
+    check_target,
+    json_option,
+    print_json,
+    print_line,
+    progress,
+)
 from tfcompat._cli._weights import Weight, constants, read_tensor, variables
 from tfcompat._files import gfile, system
 from tfcompat._files.atomic import replacing
@@ -33,12 +40,23 @@ _NOTES_SHOWN = 10
     is_flag=True,
     help="Leave out, and list, the tensors that the format cannot hold.",
 )
+@_signatures.options
 @json_option
-def command(source: str, target: str, force: bool, skip: bool, as_json: bool) -> None:
-    """Write weights as .npz or .safetensors, or a tensor as .npy.
+def command(
+    source: str,
+    target: str,
+    force: bool,
+    skip: bool,
+    key: str | None,
+    tag_set: str | None,
+    fetches: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Write a model as .onnx, weights as .npz or .safetensors, or a tensor as .npy.
 
     \b
     SOURCE                                  TARGET
+    a SavedModel or a graph                 NAME.onnx
     a checkpoint, a SavedModel or a graph   NAME.npz or NAME.safetensors
     a serialized tensor                     NAME.npy
     NAME.npy                                a serialized tensor, such as NAME.pb
@@ -46,8 +64,16 @@ def command(source: str, target: str, force: bool, skip: bool, as_json: bool) ->
     target = system.as_path(target)
     found = identify(system.as_path(source))
     suffix = os.path.splitext(target)[1].lower()
+    if suffix == ".onnx":
+        if skip:
+            raise click.UsageError("--skip-unsupported is for weights.")
+        check_target(target, force)
+        signature = _signatures.open_signature(found, key, tag_set, fetches)
+        return _write_onnx(signature, {"source": found.path, "target": target}, force, as_json)
+    if fetches or (key, tag_set) != (None, None):
+        raise click.UsageError("--signature, --tag-set and --fetch are for a .onnx target.")
     _check_formats(found, suffix)
-    _check_target(target, force)
+    check_target(target, force)
     noun, weights = _weights(found)
     report: Report = {"source": found.path, "target": target, "tensors": {}, "left_out": {}}
     if found.kind != "npy":
@@ -65,12 +91,24 @@ def command(source: str, target: str, force: bool, skip: bool, as_json: bool) ->
             write(file, weights, lambda each: advance(each.nbytes or 0))
         else:
             _write_tensor(file, weights[0])
-        _check_target(target, force)  # Another may have appeared meanwhile.
+        check_target(target, force)  # Another may have appeared meanwhile.
     report["bytes"] = gfile.stat(target).length
     if as_json:
         print_json(report)
     else:
         _print_report(report, noun)
+
+
+def _write_onnx(signature: Any, report: Report, force: bool, as_json: bool) -> None:
+    data, inputs, outputs = _onnx.model(signature)
+    with replacing(target := report["target"]) as file:
+        file.write(data)
+        check_target(target, force)
+    if as_json:
+        print_json({**report, "inputs": inputs, "outputs": outputs, "bytes": len(data)})
+    else:
+        ends = f"It takes {', '.join(inputs) or 'nothing'} and gives {', '.join(outputs)}."
+        print_line(f"Wrote {target} ({_words.size(len(data))}). {ends}")
 
 
 def _check_formats(found: Found, suffix: str) -> None:
@@ -86,20 +124,9 @@ def _check_formats(found: Found, suffix: str) -> None:
         if suffix != ".npy":
             raise ValueError("A serialized tensor becomes a .npy file: name the target NAME.npy.")
     elif suffix not in (".npz", ".safetensors"):
-        raise ValueError("Name the target NAME.npz or NAME.safetensors, to choose its format.")
-
-
-def _check_target(target: str, force: bool) -> None:
-    if gfile.isdir(target):
-        raise IsADirectoryError(f"{target} is a directory. Name the file to write.")
-    if not force and (gfile.exists(target) or os.path.lexists(target)):
-        raise FileExistsError(f"{target} exists. Pass --force to replace it.")
-    if system.is_url(target):
-        return
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise ValueError(f"{target} is a pipe or a device. Name a file to write.")
-    if not os.path.isdir(folder := system.parent(target) or "."):
-        raise FileNotFoundError(f"The folder {folder} does not exist.")
+        raise ValueError(
+            "Name the target NAME.npz, NAME.safetensors or NAME.onnx, to choose its format."
+        )
 
 
 def _weights(found: Found) -> tuple[str, list[Weight]]:

@@ -15,9 +15,9 @@ from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._graph.program import Node
 from tfcompat.plugin import Array
 
-_READS = {"ReadFile": [0], "InitializeTableFromTextFile": [1], "InitializeTableFromTextFileV2": [1]}
+READS = {"ReadFile": [0], "InitializeTableFromTextFile": [1], "InitializeTableFromTextFileV2": [1]}
 _SAVES = ("Save", "SaveSlices", "SaveV2", "Restore", "RestoreSlice", "RestoreV2", "MatchingFiles")
-PATHS = {**_READS, **dict.fromkeys(_SAVES, (0,)), "MergeV2Checkpoints": (0, 1), "WriteFile": (0,)}
+PATHS = {**READS, **dict.fromkeys(_SAVES, (0,)), "MergeV2Checkpoints": (0, 1), "WriteFile": (0,)}
 """The ops that touch files, and which of their inputs are paths."""
 
 
@@ -48,7 +48,7 @@ def confine(node: Node, fed: Collection[int]) -> None:
 
     def run(*inputs: Array) -> list[Array]:
         try:
-            if home is None or op.type not in _READS:
+            if home is None or op.type not in READS:
                 raise ValueError(f"It may not run {op.type}.")
             for path in inputs[places[0]].flat:
                 home.check(path)

@@ -103,7 +103,9 @@ def _defaults(signature: view.Signature | None) -> dict[str, Any]:
     return {key: make_ndarray(value) for key, value in stored}
 
 
-def _v1_signature(session: Session, key: str, signature: view.Signature) -> Signature:
+def graph_signature(session: Session, key: str, signature: view.Signature) -> Signature:
+    """The function between some tensors of a session's graph."""
+
     def tensor(info: view.SignatureTensor) -> Any:
         found = get_tensor_from_tensor_info(info.proto, session.graph)
         if isinstance(found, Tensor) and found.shape.is_compatible_with(info.shape):
@@ -153,7 +155,7 @@ def _v1_root(model: view.SavedModel, meta: view.MetaGraph) -> LoadedObject:
         return wrapped.pruned(graph, session._store, feeds, fetches, name or "pruned")
 
     signatures = {
-        key: _readable(functools.partial(_v1_signature, session, key, each))
+        key: _readable(functools.partial(graph_signature, session, key, each))
         for key, each in meta.signatures.items()
     }
     paths = [Asset(each.path) for each in meta.assets]

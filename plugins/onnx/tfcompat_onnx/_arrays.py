@@ -286,9 +286,11 @@ def _select(g: Graph, condition: Value, x: Value, y: Value) -> str:
 
 @rule("OneHot", types=NUMBERS)
 def _one_hot(g: Graph, places: Value, depth: Value, on: Value, off: Value, *, axis: int) -> str:
-    need(axis == -1 and on.shape == off.shape == depth.shape == () and known(depth) >= 0)
+    need(on.shape == off.shape == depth.shape == () and known(depth) >= 0)
     classes = g("Range", 0, known(depth), 1)
-    return g("Where", g("Equal", g("Unsqueeze", g.longs(places), [-1]), classes), on, off)
+    if axis != -1:
+        classes = g("Reshape", classes, [-1] + [1] * (len(shape_of(places)) - axis))
+    return g("Where", g("Equal", g("Unsqueeze", g.longs(places), [axis]), classes), on, off)
 
 
 @rule("MatrixBandPart")

@@ -125,6 +125,13 @@ def _arg_extreme(g: Graph, x: Value, axis: Value, *, output_type: str) -> str:
     return g.narrowed(g(g.node.op, x, axis=listed(axis)[0], keepdims=0), output_type)
 
 
+@rule("Bucketize", types=FLOATS)
+def _bucketize(g: Graph, x: Value, *, boundaries: list[float]) -> str:
+    need(0 < len(boundaries) <= 256 and boundaries == sorted(boundaries))
+    below = g("Less", g("Unsqueeze", x, [-1]), np.array(boundaries, np.float32))
+    return g("ReduceSum", g.cast(g("Not", below), "int32"), [-1], keepdims=0)
+
+
 @rule("Cumsum", types=NUMBERS)
 def _cumsum(g: Graph, x: Value, axis: Value, *, exclusive: bool, reverse: bool) -> str:
     return g("CumSum", x, axis, exclusive=int(exclusive), reverse=int(reverse))

@@ -14,6 +14,7 @@ from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.context import state
 from tfcompat._graph.function import Function
 from tfcompat._graph.graph import Graph
+from tfcompat._graph.program import Program
 from tfcompat._graph.running import Runner
 from tfcompat._values import arrays, nest
 from tfcompat._values.specs import (
@@ -148,10 +149,13 @@ class ConcreteFunction:
     def output_shapes(self) -> Any:
         return self._described(lambda spec: spec.shape)
 
+    def _lowered(self) -> Program:
+        captured = [eager_value(each()) for each in self._captured]
+        return lowering.lower(self._function, captured=captured)
+
     @functools.cached_property
     def _runner(self) -> Runner:
-        captured = [eager_value(each()) for each in self._captured]
-        return Runner(lowering.lower(self._function, captured=captured), self._cells)
+        return Runner(self._lowered(), self._cells)
 
     def _in_graph(self, parts: list[Tensor]) -> Any:
         getattr(tracing.home_graph(), "_variables", {}).update((id(v), v) for v in self.variables)
