@@ -57,6 +57,8 @@ def test_the_examples_in_a_page(page, tmp_path, monkeypatch):
 def test_the_example_program(run_python):
     done = run_python(str(ROOT / "examples" / "three_operations.py"))
     assert "[0, 3, 1, 4, 2, 5]" in done.stdout, done.stderr
+    done = run_python(str(ROOT / "examples" / "run_a_model.py"))
+    assert "upright 0.99, level 0.01" in done.stdout, done.stderr
 
 
 def test_a_class_that_is_out_of_scope_can_only_be_mentioned():

@@ -121,7 +121,7 @@ def test_only_force_replaces_a_file_and_only_with_a_whole_one(cli):
 def test_conversions_that_make_no_sense(cli, write_records):
     tf.train.write_checkpoint("c", {"a": np.ones(2)})
     tf.train.write_checkpoint("none", {})
-    assert "NAME.npz or NAME.safetensors" in cli.error("convert", "c", "out.pt")
+    assert "NAME.safetensors or NAME.onnx" in cli.error("convert", "c", "out.pt")
     assert "folder absent does not exist" in cli.error("convert", "c", "absent/out.npz")
     assert "no variables" in cli.error("convert", "none", "out.npz")
     assert "holds TFRecords" in cli.error("convert", write_records("data", [b"x"]), "out.npz")

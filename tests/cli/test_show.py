@@ -28,11 +28,13 @@ Signature lists
   output  ids             int32   [None, None]  (ragged)
             flat_values   int32   [None]        values:0
             row_splits_0  int64   [None]        splits:0
+  Does not run: The graph has no operation named 'words/indices'.
 
 Signature serving_default (predict)
           key       dtype    shape      tensor
   input   x         float32  [None, 2]  x:0
   output  y\\x1b[2J  float32  [None, 2]  x:0
+  Runs: nothing is left to compute.
 
 Assets: vocab.txt
 

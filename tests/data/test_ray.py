@@ -1,7 +1,9 @@
 """Shards on a real Ray cluster, which these tests start on loopback."""
 
 import os
+import runpy
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -154,3 +156,16 @@ def test_a_local_path_stays_on_the_drivers_machine(tmp_path, monkeypatch):
     assert [each.supports_distributed_writes for each in sinks] == [False, True]
     with pytest.raises(ValueError, match="all paths or none"):
         tf.data.ray.read_tfrecords([url, tmp_path])
+
+
+def test_the_example_scores_shards_with_a_model(tmp_path):
+    with tf.Session(graph=tf.Graph()) as session:
+        records = tf.placeholder(tf.string, [None])
+        ids = tf.io.parse_example(records, ID)["id"]
+        scores = tf.cast(ids, tf.float32)[:, None] @ tf.constant([[0.5, 2.0]])
+        outputs = {"id": ids, "scores": scores}
+        tf.saved_model.simple_save(session, str(tmp_path / "model"), {"x": records}, outputs)
+    tf.data.ray.write_tfrecords(ray.data.range(20), str(tmp_path / "shards"))
+    score = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "score_shards.py"))["score"]
+    rows = by_id(score(str(tmp_path / "model"), str(tmp_path / "shards"), workers=1))
+    assert [row["scores"].tolist() for row in rows] == [[n / 2, n * 2] for n in range(20)]

@@ -107,3 +107,44 @@ def test_a_device_tensor_works_on_the_host():
     assert tf.linearized(result).buffers[0].tobytes() == MATRIX.tobytes("F")
     assert (tensor[1] + 1).numpy().tolist() == [4, 5, 6]
     assert tensor.numpy().flags.writeable
+
+
+def layer():
+    weights = tf.Variable(np.arange(60, dtype=np.float32).reshape(3, 20))
+    return weights, tf.function(lambda x: tf.nn.relu(x @ weights - 5))
+
+
+def test_a_models_results_stay_on_the_device_and_follow_its_variables():
+    weights, model = layer()
+    for _ in range(4):
+        with tf.device("/GPU:0"):
+            result = model(on_device(MATRIX))
+        assert "GPU" in result.device
+        np.testing.assert_array_equal(result, np.maximum(MATRIX @ weights.numpy() - 5, 0))
+        weights.assign(weights + 1)
+
+
+def test_it_works_inside_a_callers_jit():
+    (weights, model), serialized = layer(), tf.io.serialize_tensor(MATRIX)
+
+    @jax.jit
+    def scored(x):
+        with tf.device("/GPU:0"):
+            parsed = jax.numpy.asarray(tf.io.parse_tensor(serialized, tf.float32))
+            return jax.numpy.asarray(model(x + parsed)).sum(1)
+
+    wanted = np.maximum(2 * MATRIX @ weights.numpy() - 5, 0).sum(1)
+    np.testing.assert_array_equal(scored(MATRIX), wanted)
+    with tf.device("/GPU:0"):  # Nothing of that trace may have been kept.
+        np.testing.assert_array_equal(model(2 * MATRIX).numpy().sum(1), wanted)
+
+
+def test_a_shape_may_follow_from_values():
+    @tf.function(input_signature=[tf.TensorSpec([None])])
+    def mask(x):
+        return tf.sequence_mask(tf.cast(x * 2, tf.int32))
+
+    with tf.device("/GPU:0"):
+        results = [mask([0.5, 1.0]), mask([1.5, 0.0])]
+    assert all("GPU" in each.device for each in results)
+    assert [each.numpy().tolist() for each in results] == [[[1, 0], [1, 1]], [[1, 1, 1], [0, 0, 0]]]

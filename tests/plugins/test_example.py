@@ -49,6 +49,7 @@ def test_the_example_is_found_extends_the_namespace_and_conforms(venv):
     verdicts = {(cell["operation"], cell["dtype"]): cell["status"] for cell in report["results"]}
     assert verdicts["linearize", "float32"] == "passed"
     assert verdicts["serialize_tensor", "float32"] == "partly provided"
+    assert verdicts["compile_region", "networks"] == "passed"
     assert verdicts["serialize_tensor", "string"] == "not provided"
 
     venv("pip", "uninstall", "-y", "tfcompat-example")

@@ -140,8 +140,9 @@ class _Rewriter:
         op._inputs = list(map(stand_in, node.inputs))
         try:
             inference.infer(op)
-        except ValueError:
-            return  # It is reported if the node ever runs.
+        except ValueError:  # Its kernel must say so if it ever runs, so it is kept from engines.
+            node.definition = node.definition and node.definition._replace(stateful=True)
+            return
         for value, tensor in zip(node.outputs, op.outputs, strict=True):
             value.shape, self.partly_known[value] = _both(value.shape, tensor.shape), tensor._folded
 

@@ -85,7 +85,8 @@ class _Loaded:
     """One InferenceSession, whose threads exist only in the process that made it."""
 
     def __init__(self, region: Region) -> None:
-        self.process, self.region, graph = os.getpid(), region, _graph.of_region(region)
+        self.process, self.region = os.getpid(), region
+        graph = _graph.of_region(region)
         self.inputs = [port.name for port in graph.inputs]
         self.outputs = [port.name for port in graph.outputs]
         options, weights = ort.SessionOptions(), dict[str, Array]()
