@@ -76,7 +76,7 @@ def witness(monkeypatch):
 @pytest.mark.slow
 def test_every_rule_is_checked_against_tensorflow(witness):
     for group in op_cases.groups():
-        assert not list(op_runs.faults(tf, group, ("traced",)))
+        assert not list(op_runs.faults(tf, group, ("unknown_sizes", "traced")))
     assert not _graph._RULES.keys() - witness.computed
 
 

@@ -16,6 +16,7 @@ from tfcompat._graph.operation import Operation, SymbolicTensor
 from tfcompat._graph.signatures import REQUIRED, Signature
 from tfcompat._values import text
 from tfcompat._values.dtypes import DType
+from tfcompat._values.shape import TensorShape
 
 CONTROL = -1
 _LAST_SHAPELESS_PRODUCER = 21  # Until then, an empty `shape` attr meant any shape.
@@ -27,6 +28,7 @@ class NodeAttrs(Mapping[str, Any]):
 
     def __init__(self, node: _protos.NodeDef, signature: Signature) -> None:
         self._node, self._specs = node, signature.attrs
+        self._read: dict[str, Any] = {}
         for key, spec in self._specs.items():
             if key not in node.attr:
                 if spec.default is REQUIRED:
@@ -39,9 +41,12 @@ class NodeAttrs(Mapping[str, Any]):
                 raise ValueError(f"The attr {key!r} of the node {node.name!r} is not a dtype.")
 
     def __getitem__(self, key: str) -> Any:
-        if key in self._node.attr:
-            return attr_values.read(self._node.attr[key])
-        return self._specs[key].default
+        if key not in self._read:
+            given = key in self._node.attr
+            self._read[key] = (
+                attr_values.read(self._node.attr[key]) if given else self._specs[key].default
+            )
+        return self._read[key]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._specs)
@@ -107,6 +112,8 @@ class _Import:
         self.custom_ops = {each.name: each for each in op_defs if not signatures.find(each.name)}
         self.undescribed: dict[str, Signature] = {}  # by node
         self.extra_outputs = 0
+        self.is_body = False
+        """A function's nodes are as they were saved, so the shapes recorded for them will do."""
 
     def describe(self, nodes: Sequence[_protos.NodeDef]) -> None:
         """Work out the outputs of nodes whose op has no description, from those that read them."""
@@ -189,12 +196,15 @@ class _Import:
         complete = all(_source(reference) in self.ops for reference in node.input)
         if complete:
             self.connect(op, node)
+        has_shapes = "_output_shapes" in node.attr
+        recorded = attr_values.read(node.attr["_output_shapes"]) if has_shapes else ()
+        if complete and not (has_shapes and self.is_body):
             inference.infer(op)
-        if "_output_shapes" in node.attr:
-            recorded = attr_values.read(node.attr["_output_shapes"])
-            for tensor, shape in zip(op.outputs, recorded, strict=False):
-                if tensor.shape.is_compatible_with(shape):  # `input_map` may have changed it.
-                    tensor.set_shape(shape)
+        for tensor, shape in zip(op.outputs, recorded, strict=False):
+            if not tensor.shape:
+                tensor._shape = TensorShape(shape)
+            elif tensor.shape.is_compatible_with(shape):  # `input_map` may have changed it.
+                tensor.set_shape(shape)
         return complete
 
     def rename_references(self, node: _protos.NodeDef) -> None:
@@ -225,6 +235,7 @@ def import_body(graph: Graph, graph_def: _protos.GraphDef) -> Callable[[str], An
     called = (graph._functions.get(node.op) for node in graph_def.node)
     described = [*graph._custom_ops.values(), *(each.signature for each in called if each)]
     job, nodes = _Import(graph, graph_def, described), _in_order(graph_def.node)
+    job.is_body = True
     job.describe(nodes)
     for node in [node for node in nodes if not job.add(node, node.name)]:
         job.connect(job.ops[node.name], node)

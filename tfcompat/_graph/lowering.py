@@ -51,8 +51,10 @@ class Folder:
     def constant(self, node: Node) -> list[Value]:
         """A Const's value. In a file, a few bytes can stand for a large one."""
         stored = node.attrs["value"]
-        size = node.outputs[0].shape.num_elements() or 0
-        if isinstance(stored, Stored) or size <= _FOLDED_ELEMENTS or not _is_repeated(stored):
+        size = (
+            0 if isinstance(stored, Stored) else math.prod(d.size for d in stored.tensor_shape.dim)
+        )
+        if size <= _FOLDED_ELEMENTS or not _is_repeated(stored, size):
             return _run(node)
         if size * (node.outputs[0].dtype.size or 8) > self._room:
             message = f"Its constants repeat values past {limits._describe('fill_bytes')}"
@@ -96,11 +98,10 @@ def _is_worth_folding(node: Node) -> bool:
     return None not in sizes and sum(filter(None, sizes)) <= max(_FOLDED_ELEMENTS, given)
 
 
-def _is_repeated(proto: _protos.TensorProto) -> bool:
+def _is_repeated(proto: _protos.TensorProto, wanted: int) -> bool:
     """Whether it lists fewer values than its shape has."""
     fields = (field for field in proto.DESCRIPTOR.fields if field.name.endswith("_val"))
     listed = sum(len(getattr(proto, field.name)) for field in fields)
-    wanted = math.prod(dim.size for dim in proto.tensor_shape.dim)
     return listed < wanted and (listed > 0 or not proto.tensor_content)
 
 

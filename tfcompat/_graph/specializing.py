@@ -68,6 +68,11 @@ def _filler(value: Value, like: Value) -> Value:
     return Value(like.dtype, like.shape, np.broadcast_to(arrays.zeros((), like.dtype), sizes))
 
 
+def _tells_more(new: Value, old: Value) -> bool:
+    """Whether a shape rule could make more of it."""
+    return new is not old and (new.dtype.is_integer or not _is_same(new.shape, old.shape))
+
+
 class _Rewriter:
     def __init__(self, frozen: dict[Cell, Array]) -> None:
         self.frozen, self.folder = frozen, lowering.Folder()
@@ -108,15 +113,16 @@ class _Rewriter:
     def plain(self, old: Node, inputs: list[Value], news: bool = False) -> list[Value]:
         outputs = [Value(value.dtype, value.shape) for value in old.outputs]
         node = dataclasses.replace(old, inputs=inputs, outputs=outputs)
-        pairs = zip(old.inputs, inputs, strict=True)
-        news = news or any(x.shape != y.shape or x.array is not y.array for x, y in pairs)
+        if folded := self.folder.fold(node):
+            return folded
+        news = news or any(map(_tells_more, inputs, old.inputs))
         handles = any(
             value.dtype is dtypes.resource or value.dtype._is_ref_dtype for value in inputs
         )
         if outputs and not handles and (news or outputs[0].dtype in (dtypes.int32, dtypes.int64)):
             self.infer(node)
-        if folded := self.folder.fold(node):
-            return folded
+            if folded := self.folder.fold(node):
+                return folded
         known = self.partly_known.get(outputs[0]) if len(outputs) == 1 else None
         if known is not None and None not in known.ravel().tolist():
             return [constant(outputs[0].dtype, known.astype(outputs[0].dtype._numpy))]
@@ -275,7 +281,7 @@ class _Rewriter:
 
 
 def _is_same(one: TensorShape, other: TensorShape) -> bool:
-    return one.rank == other.rank and (not one or one.as_list() == other.as_list())
+    return one._dims == other._dims
 
 
 def specialized(program: Program, inputs: list[Value], frozen: dict[Cell, Array]) -> Program:

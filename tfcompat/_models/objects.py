@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import inspect
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from tfcompat import _protos, errors
@@ -131,8 +131,33 @@ def graph_signature(session: Session, key: str, signature: view.Signature) -> Si
 def _readable(make: Callable[[], Any]) -> Any:
     try:
         return make()
-    except (NotImplementedError, errors.OpError, KeyError, ValueError, TypeError) as error:
+    except (NotImplementedError, errors.OpError, LookupError, ValueError, TypeError) as error:
         return Unusable(error)
+
+
+class _Signatures(Mapping[str, Any]):
+    """Each is read when it is first asked for."""
+
+    def __init__(self, keys: Iterable[str], read: Callable[[str], Signature]) -> None:
+        self._found: dict[str, Any] = dict.fromkeys(keys)
+        self._read = read
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._found:
+            raise KeyError(f"The model has no signature {key!r}; it has {list(self)}.")
+        if self._found[key] is None:
+            with tracing.eagerly():
+                self._found[key] = _readable(functools.partial(self._read, key))
+        return self._found[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._found)
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
 
 
 def _v1_root(model: view.SavedModel, meta: view.MetaGraph) -> LoadedObject:
@@ -154,10 +179,8 @@ def _v1_root(model: view.SavedModel, meta: view.MetaGraph) -> LoadedObject:
         """Return the function from `feeds` to `fetches`, which are tensors or their names."""
         return wrapped.pruned(graph, session._store, feeds, fetches, name or "pruned")
 
-    signatures = {
-        key: _readable(functools.partial(graph_signature, session, key, each))
-        for key, each in meta.signatures.items()
-    }
+    stored = meta.signatures
+    signatures = _Signatures(stored, lambda key: graph_signature(session, key, stored[key]))
     paths = [Asset(each.path) for each in meta.assets]
     vars(root).update(
         graph=graph, variables=variables, prune=prune, signatures=signatures, asset_paths=paths
@@ -180,11 +203,10 @@ class _Objects:
         self.objects: list[Any] = [self.create(index, n) for index, n in enumerate(self.nodes)]
         signatures = self.children(0).get("signatures")
         names = {} if signatures is None else self.children(signatures)
-        keys = {index: key for key, index in names.items()}
-        for index, node in enumerate(self.nodes):
-            if node.HasField("bare_concrete_function"):
-                make = functools.partial(self.bare, node.bare_concrete_function, keys.get(index))
-                self.objects[index] = _readable(make)
+        held = {c.node_id for i, n in enumerate(self.nodes) if i != signatures for c in n.children}
+        for index in held:
+            if self.nodes[index].HasField("bare_concrete_function"):
+                self.objects[index] = _readable(functools.partial(self.bare, index, ""))
         for index, parent in enumerate(self.objects):
             children = {name: self.objects[each] for name, each in self.children(index).items()}
             if isinstance(parent, list):
@@ -192,7 +214,7 @@ class _Objects:
             elif isinstance(parent, dict | LoadedObject):
                 (parent if isinstance(parent, dict) else vars(parent)).update(children)
         self.fill_resources()
-        vars(self.objects[0])["signatures"] = {key: self.objects[i] for key, i in names.items()}
+        vars(self.objects[0])["signatures"] = _Signatures(names, lambda k: self.bare(names[k], k))
 
     def children(self, index: int) -> dict[str, int]:
         return {child.local_name: child.node_id for child in self.nodes[index].children}
@@ -262,11 +284,12 @@ class _Objects:
         function, *others = self.parts(name)
         return LoadedFunction(function, signature, *others)
 
-    def bare(self, proto: _protos.SavedBareConcreteFunction, key: str | None) -> Signature:
+    def bare(self, index: int, key: str) -> Signature:
+        proto = self.nodes[index].bare_concrete_function
         function, *others = self.parts(proto.concrete_function_name)
         keywords, defaults = (
             list(proto.argument_keywords),
-            _defaults(self.meta.signatures.get(key or "")),
+            _defaults(self.meta.signatures.get(key)),
         )
         positional = max(proto.allowed_positional_arguments, len(keywords) == 1)
         signature = _readable(functools.partial(signature_of, proto.function_spec))

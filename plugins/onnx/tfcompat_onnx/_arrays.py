@@ -7,7 +7,18 @@ from typing import Any
 import numpy as np
 
 from tfcompat.plugin import Value
-from tfcompat_onnx._graph import END, NUMBERS, TYPES, Graph, known, listed, need, rule, shape_of
+from tfcompat_onnx._graph import (
+    END,
+    NUMBERS,
+    TYPES,
+    Graph,
+    known,
+    listed,
+    need,
+    rule,
+    shape_of,
+    single,
+)
 
 
 def size_along(g: Graph, x: Any, axis: int) -> str:
@@ -64,7 +75,7 @@ def _reshape(g: Graph, x: Value, shape: Value) -> str:
 
 @rule("ExpandDims")
 def _expand_dims(g: Graph, x: Value, axis: Value) -> str:
-    return g("Unsqueeze", x, listed(axis))
+    return g("Unsqueeze", x, [single(axis)])
 
 
 @rule("Squeeze")
@@ -80,7 +91,7 @@ def _transpose(g: Graph, x: Value, perm: Value) -> str:
 
 @rule("Fill")
 def _fill(g: Graph, dims: Value, value: Value) -> str:
-    need(dims.shape != ())
+    need(len(shape_of(dims)) == 1 and value.shape == ())
     return g("Expand", value, g.longs(dims))
 
 
@@ -103,7 +114,7 @@ def _tile(g: Graph, x: Value, multiples: Value) -> str:
 
 @rule("ConcatV2")
 def _concat_v2(g: Graph, *inputs: Value) -> str:
-    return g("Concat", *inputs[:-1], axis=listed(inputs[-1])[0])
+    return g("Concat", *inputs[:-1], axis=single(inputs[-1]))
 
 
 @rule("Concat")
@@ -123,7 +134,7 @@ def _unpack(g: Graph, x: Value, *, num: int, axis: int) -> Any:
 
 @rule("Split")
 def _split(g: Graph, axis: Value, x: Value, *, num_split: int) -> Any:
-    (along,) = listed(axis)
+    along = single(axis)
     if x.shape and -len(x.shape) <= along < len(x.shape) and (size := x.shape[along]):
         sizes: Any = [size // num_split] * num_split
     else:
@@ -133,7 +144,7 @@ def _split(g: Graph, axis: Value, x: Value, *, num_split: int) -> Any:
 
 @rule("SplitV")
 def _split_v(g: Graph, x: Value, sizes: Value, axis: Value, *, num_split: int) -> Any:
-    (along,), given = listed(axis), g.longs(sizes)
+    along, given = single(axis), g.longs(sizes)
     if sizes.constant is None or -1 in listed(sizes):
         rest = g("Sub", size_along(g, x, along), g("ReduceSum", g("Max", given, 0)))
         given = g("Where", g("Equal", given, -1), rest, given)
@@ -201,6 +212,7 @@ def _strided_slice(
 
 @rule("ReverseV2")
 def _reverse(g: Graph, x: Value, axis: Value) -> str:
+    need(len(shape_of(axis)) == 1)
     if not (count := len(listed(axis))):
         return g.name(x)
     return g("Slice", x, [-1] * count, [-END] * count, listed(axis), [-1] * count)
@@ -224,7 +236,7 @@ def _reverse_sequence(g: Graph, x: Value, lengths: Value, *, seq_dim: int, batch
 @rule("Roll")
 def _roll(g: Graph, x: Value, shift: Value, axis: Value) -> str:
     result = g.name(x)
-    need(len(listed(shift)) == len(listed(axis)))
+    need(shift.shape == axis.shape)
     for by, along in zip(listed(shift), listed(axis), strict=True):
         cut = g("Unsqueeze", g("Mod", -by, g("Max", size_along(g, x, along), 1)), [0])
         parts = g("Slice", result, cut, [END], [along]), g("Slice", result, [0], cut, [along])
@@ -242,6 +254,7 @@ def _pads(g: Graph, paddings: Value) -> Any:
 
 @rule("Pad", "PadV2")
 def _pad(g: Graph, x: Value, paddings: Value, *fill: Value) -> str:
+    need(all(each.shape == () for each in fill))
     return g("Pad", x, _pads(g, paddings), *fill)
 
 
@@ -259,7 +272,7 @@ def _gather(g: Graph, params: Value, places: Value) -> str:
 @rule("GatherV2")
 def _gather_v2(g: Graph, params: Value, places: Value, axis: Value, *, batch_dims: int) -> str:
     if not batch_dims:
-        return g("Gather", params, indices(g, places), axis=listed(axis)[0])
+        return g("Gather", params, indices(g, places), axis=single(axis))
     need(listed(axis) == [batch_dims] and batch_dims > 0)
     return g("GatherND", params, g("Unsqueeze", indices(g, places), [-1]), batch_dims=batch_dims)
 

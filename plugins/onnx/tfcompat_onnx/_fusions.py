@@ -116,26 +116,33 @@ def _gelu(g: Graph, node: Node) -> str | None:
 
 
 _MEAN = ("Mean", "x", "axes")
-_VARIANCES = (
-    ("Mean", ("SquaredDifference", "x", _MEAN), "same"),
-    ("Sub", ("Mean", ("Square", "x"), "same"), ("Square", _MEAN)),
-)
-_LAYER_NORMS = [
-    ("Add", ("Mul", "x", factor), shift)
-    for variance in _VARIANCES
-    for factor in [("Mul", ("Rsqrt", ("Add", variance, "epsilon")), "scale")]
-    for shift in [
-        ("Sub", "offset", ("Mul", _MEAN, factor)),
-        ("Add", ("Mul", ("Neg", _MEAN), factor), "offset"),
-    ]
-]
+_CENTRED = ("Sub", "x", _MEAN)
+
+
+def _variance(x: Any) -> Any:
+    return ("Sub", ("Mean", ("Square", x), "axes 2"), ("Square", ("Mean", x, "axes 3")))
+
+
+def _layer_norms() -> Iterator[Any]:
+    """The ways in which the versions of Keras, and tf.nn.batch_normalization, spell it."""
+    plain = ("Mean", ("SquaredDifference", "x", _MEAN), "axes 2")
+    for variance in (plain, _variance("x"), ("Maximum", _variance(_CENTRED), 0.0)):
+        factor = ("Mul", ("Rsqrt", ("Add", variance, "epsilon")), "scale")
+        yield ("Add", ("Mul", _CENTRED, factor), "offset")
+        yield ("Add", ("Mul", "x", factor), ("Sub", "offset", ("Mul", _MEAN, factor)))
+        yield ("Add", ("Mul", "x", factor), ("Add", ("Mul", ("Neg", _MEAN), factor), "offset"))
+
+
+_LAYER_NORMS = list(_layer_norms())
 
 
 def _layer_norm(g: Graph, node: Node) -> str | None:
+    if not any(g.sources[x].op == "Mul" for x in node.inputs if x in g.sources):
+        return None
     for found in (each for form in _LAYER_NORMS for each in _inputs_match(g, node, form, {})):
         x, epsilon = found["x"], _scalar(found["epsilon"])
         vectors = [_per_channel(x, found[name]) for name in ("scale", "offset")]
-        axes = {_scalar(found["axes"]), _scalar(found["same"])}
+        axes = {_scalar(value) for name, value in found.items() if name.startswith("axes")}
         if epsilon and all(v is not None for v in vectors) and axes <= {-1, len(x.shape) - 1}:
             return g("LayerNormalization", x, *vectors, axis=-1, epsilon=epsilon)
     return None

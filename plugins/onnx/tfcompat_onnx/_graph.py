@@ -64,6 +64,12 @@ def listed(value: Value) -> list[Any]:
     return list(np.ravel(known(value)).tolist())
 
 
+def single(value: Value) -> Any:
+    """A constant's only element."""
+    need(len(listed(value)) == 1)
+    return listed(value)[0]
+
+
 def shape_of(value: Value) -> tuple[Any, ...]:
     if value.shape is None:
         raise Declined
@@ -105,6 +111,7 @@ class Graph:
         self.nonnegative: set[str] = outer.nonnegative if outer else set()
         self._constant_names: dict[Any, str] = outer._constant_names if outer else {}
         self._made: dict[Any, Any] = dict(outer._made) if outer else {}
+        self._unclaimed: set[str] = set()  # An output must be this graph's own, and only one.
         self.node: Node
 
     def fresh(self) -> str:
@@ -138,6 +145,7 @@ class Graph:
         if key not in self._made:
             self._made[key] = tuple(self.fresh() for _ in range(count))
             self.ops.append(Op(op, names, self._made[key], attrs))
+            self._unclaimed.update(self._made[key])
         return self._made[key]  # type: ignore[no-any-return]
 
     def __call__(self, op: str, *inputs: Any, **attrs: Any) -> str:
@@ -183,8 +191,11 @@ class Graph:
 
     def add_output(self, item: Any, dtype: str, shape: Any = None, name: str = "") -> None:
         need(dtype in TYPES)
-        self.outputs.append(Port(name or self.fresh(), dtype, shape))
-        self.ops.append(Op("Identity", (self.name(item),), (self.outputs[-1].name,), {}))
+        given = self.name(item)
+        if name or given not in self._unclaimed:
+            self.ops.append(Op("Identity", (given,), (given := name or self.fresh(),), {}))
+        self._unclaimed.discard(given)
+        self.outputs.append(Port(given, dtype, shape))
 
     def translate(self, nodes: Sequence[Node], results: Iterable[Value] = ()) -> None:
         self.uses.update(itertools.chain(results, *(node.inputs for node in nodes)))

@@ -87,6 +87,44 @@ def _reordered(filter: Array, scale: Array | None) -> Array:
     return result
 
 
+def _side_by_side(g: Graph, layout: _Layout, x: Value, filter: Array, attrs: dict[str, Any]) -> Any:
+    """A convolution with a wide window and few channels as one with more, if that is faster.
+
+    onnxruntime computes 8 channels at a time, and needs three such blocks to keep a core busy. So
+    the outputs at several neighbouring places become the channels of one.
+    """
+    height, size, depth, outputs = filter.shape
+    (down, stride), (top, left, bottom, right) = attrs["strides"], attrs.get("pads", [0] * 4)
+    count = (shape_of(x)[2] + left + right - size) // stride + 1
+
+    def cost(places: int) -> float:
+        blocks = max(-(-places * outputs // 8), 2.5)
+        return float(-(-count // places) * (size + (places - 1) * stride) * blocks)
+
+    places = min((1, 2, 4, 8, 16, 32), key=cost)
+    if cost(places) > 0.6 * cost(1) or count < 4 * places or height * size * depth < 64:
+        return None
+    wide = np.zeros((height, size + (places - 1) * stride, depth, places, outputs), np.float32)
+    for place in range(places):
+        wide[:, place * stride : place * stride + size, :, place] = filter
+    wide, spare = wide.reshape(*wide.shape[:3], -1), -count % places
+    window = {
+        "strides": [down, stride * places],
+        "pads": [top, left, bottom, right + spare * stride],
+    }
+
+    def make(scale: Any, shift: Any) -> str:
+        weights = g.constant(
+            lambda: _reordered(wide, None if scale is None else np.tile(scale, places))
+        )
+        bias = "" if shift is None else np.tile(shift, places)
+        joined = layout.leave(g("Conv", layout.enter(x), weights, bias, **window))
+        apart = g("Reshape", joined, [0, 0, -1, outputs])
+        return g("Slice", apart, [0], [count], [2]) if spare else apart
+
+    return make
+
+
 @rule("Conv2D", "Conv3D", "Conv", "DepthwiseConv2dNative", types=FLOATS)
 def _convolution(g: Graph, x: Value, filter: Value) -> str:
     need(
@@ -112,6 +150,10 @@ def _convolution(g: Graph, x: Value, filter: Value) -> str:
         bias = "" if shift is None else shift
         return layout.leave(g("Conv", layout.enter(x), weights, bias, group=groups, **attrs))
 
+    width = x.shape[2] if x.shape and layout.last and layout.rank == 4 and groups == 1 else None
+    if width and not {"auto_pad", "dilations"} & attrs.keys():
+        side_by_side = _side_by_side(g, layout, x, array.reshape(shape), attrs)
+        return _scalable(g, layout, side_by_side or make)
     return _scalable(g, layout, make)
 
 

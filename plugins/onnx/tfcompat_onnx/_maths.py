@@ -22,6 +22,7 @@ from tfcompat_onnx._graph import (
     need,
     rule,
     shape_of,
+    single,
 )
 
 
@@ -104,6 +105,7 @@ def _cast(g: Graph, x: Value, *, DstT: str, Truncate: bool) -> str:
 
 
 def _reduced(g: Graph, op: str, x: Any, axes: Value, keep_dims: bool) -> str:
+    need(axes.constant is None or len({*listed(axes)}) == len(listed(axes)))
     given = listed(axes) if axes.constant is not None else g("Reshape", g.longs(axes), [-1])
     return g(op, x, given, keepdims=int(keep_dims), noop_with_empty_axes=1)
 
@@ -122,7 +124,7 @@ def _reduce_bools(g: Graph, x: Value, axes: Value, *, keep_dims: bool) -> str:
 
 @rule("ArgMax", "ArgMin", types=("float32", "int32"))
 def _arg_extreme(g: Graph, x: Value, axis: Value, *, output_type: str) -> str:
-    return g.narrowed(g(g.node.op, x, axis=listed(axis)[0], keepdims=0), output_type)
+    return g.narrowed(g(g.node.op, x, axis=single(axis), keepdims=0), output_type)
 
 
 @rule("Bucketize", types=FLOATS)
@@ -134,6 +136,7 @@ def _bucketize(g: Graph, x: Value, *, boundaries: list[float]) -> str:
 
 @rule("Cumsum", types=NUMBERS)
 def _cumsum(g: Graph, x: Value, axis: Value, *, exclusive: bool, reverse: bool) -> str:
+    need(axis.shape == ())
     return g("CumSum", x, axis, exclusive=int(exclusive), reverse=int(reverse))
 
 
