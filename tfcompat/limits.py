@@ -65,6 +65,8 @@ def _describe(name: str) -> str:
 
 def _check_fill(action: str, shape: Sequence[int], given_bytes: int, item_bytes: int) -> None:
     """Refuse to make an array of `shape` from so few bytes. `action` starts the message."""
+    if len(shape) > _NUMPY_RANK:
+        raise ValueError(f"{action} would give the rank {len(shape)}, which no array can have.")
     sizes = list(map(int, shape))
     gained = math.prod(sizes) * item_bytes - given_bytes
     if gained > _current.fill_bytes:

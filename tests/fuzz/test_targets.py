@@ -2,6 +2,7 @@
 
 import importlib
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,10 @@ def test_the_backends_agree_on_seeds_and_mutants(target):
         at = rng.randrange(len(seed))
         accepted.add(target.check(seed[:at] + rng.randbytes(1) + seed[at + rng.randrange(2) :]))
     assert accepted == {True, False}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on memory")
+def test_damaged_graphs_get_quick_and_clear_errors(run_python):
+    done = run_python(str(Path(__file__).with_name("graphs.py")), "--count", "600")
+    assert not done.returncode and not done.stdout, done.stdout + done.stderr

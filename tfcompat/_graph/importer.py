@@ -39,6 +39,11 @@ class NodeAttrs(Mapping[str, Any]):
                 )
             elif spec.type == "type" and spec.default is REQUIRED and not node.attr[key].type:
                 raise ValueError(f"The attr {key!r} of the node {node.name!r} is not a dtype.")
+            elif spec.type == "type" and self[key] and not spec.allows(self[key]):
+                raise ValueError(
+                    f"The attr {key!r} of the node {node.name!r} is {self[key].name}, but must be "
+                    f"one of {spec.allowed_names()}."
+                )
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._read:

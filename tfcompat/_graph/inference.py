@@ -109,7 +109,7 @@ def infer(op: Operation) -> None:
         shapes = registry.ungroup(lists, definition.shape(*inputs, **options))
         for tensor, shape in zip(op.outputs, shapes, strict=True):
             tensor._shape = TensorShape(shape)
-    except (ValueError, IndexError, TypeError, OverflowError) as error:
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
         given = ", ".join(str(tensor.shape) for tensor in op.inputs)
         raise ValueError(
             f"{error} (in {op.name!r}, a {op.type} with input shapes: {given})"

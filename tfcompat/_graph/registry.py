@@ -194,6 +194,11 @@ def bind(
             raise errors.InvalidArgumentError(None, op, f"{signature.name}: {error}") from None
         except (MemoryError, RecursionError) as error:
             raise errors.ResourceExhaustedError(None, op, f"{signature.name}: {error}") from None
+        except (ArithmeticError, AttributeError, KeyError, TypeError) as error:
+            if getattr(op, "_source", None) is None:
+                raise  # The functions that build nodes have checked their arguments.
+            message = f"{signature.name} cannot take these inputs and attrs: {error!r}"
+            raise errors.InvalidArgumentError(None, op, message) from error
         if single and type(result) is np.ndarray:
             return [result]
         return [x if type(x) is np.ndarray else _as_array(x) for x in ungroup(lists, result)]
