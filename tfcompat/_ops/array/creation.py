@@ -41,10 +41,12 @@ def _fill_batch(call: Call, dims: Any, value: Any) -> Outputs:
 
 
 @op("Fill", shape=lambda dims, value: value_as_shape(dims), batch=_fill_batch)
-def filled(dims: Array, value: Array) -> Array:
+def filled(dims: Array, value: Array, *, node: Any = None) -> Array:
     rules.one(value, "value")
     if dims.ndim > 1:
         raise ValueError(f"`dims` must be a vector, but has shape {list(dims.shape)}")
+    if node and node._source is not None:  # The user's own code may ask for any size.
+        rules.check_growth(dims.ravel().tolist(), value)
     result = np.empty(dims.ravel().tolist(), value.dtype)
     result[...] = value
     return result
@@ -52,7 +54,8 @@ def filled(dims: Array, value: Array) -> Array:
 
 @op("Empty", shape=value_as_shape, ignores=["init"])
 def _empty(shape: Array, *, dtype: DType) -> Array:
-    return arrays.zeros(rules.vector(shape, "shape"), dtype)
+    rules.check_growth(rules.vector(shape, "shape"), arrays.zeros((), dtype))
+    return arrays.zeros(shape.tolist(), dtype)
 
 
 @op("OnesLike", shape=rules.same, batch=batched.elementwise)
