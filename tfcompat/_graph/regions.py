@@ -20,7 +20,7 @@ from tfcompat._values.shape import TensorShape
 from tfcompat.backends._kernels import Kernels
 
 _HEAVY = ("Conv", "Depthwise", "MatMul", "BatchMatMul", "Einsum")
-_FEW_NODES = 12  # The host runs as many in the time that it takes to enter an engine.
+_FEW_NODES = 20  # The host runs as many in the time that it takes to enter an engine.
 
 
 def is_heavy(nodes: Iterable[Node]) -> bool:

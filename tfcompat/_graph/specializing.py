@@ -7,7 +7,7 @@ worked out anew, and TensorFlow 1's TensorArrays become lists.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -68,6 +68,18 @@ def _filler(value: Value, like: Value) -> Value:
     return Value(like.dtype, like.shape, np.broadcast_to(arrays.zeros((), like.dtype), sizes))
 
 
+def _likeness(node: Node) -> Hashable:
+    """What nodes that compute the same have in common, besides their attrs."""
+
+    def key(value: Value) -> Hashable:
+        if value.array is None or value.array.size > 8 or not value.dtype.is_numpy_compatible:
+            return value
+        items = tuple(value.array.flat) if value.dtype is dtypes.string else value.array.tobytes()
+        return value.dtype.name, value.array.shape, items
+
+    return node.type, *map(key, node.inputs)
+
+
 def _tells_more(new: Value, old: Value) -> bool:
     """Whether a shape rule could make more of it."""
     return new is not old and (new.dtype.is_integer or not _is_same(new.shape, old.shape))
@@ -85,17 +97,19 @@ class _Rewriter:
         self.arrays: dict[Value, Any] = {}
         """For a TensorArray's handle, the attrs that it was made with."""
         self.nodes: list[Node] = []
+        self.added: dict[Hashable, Node] = {}
         self.depth = 0
 
     def value(self, old: Value) -> Value:
         return self.values.get(old, old)
 
     def program(self, old: Program, parameters: Sequence[Value] = ()) -> Program:
-        outer, self.nodes = self.nodes, []
+        outer = self.nodes, self.added
+        self.nodes, self.added = [], {}
         self.values.update(zip(old.parameters, parameters, strict=True))
         for node in old.nodes:
             self.add(node)
-        nodes, self.nodes = self.nodes, outer
+        nodes, (self.nodes, self.added) = self.nodes, outer
         return Program(list(parameters), nodes, list(map(self.value, old.outputs)))
 
     def add(self, old: Node) -> None:
@@ -113,7 +127,7 @@ class _Rewriter:
     def plain(self, old: Node, inputs: list[Value], news: bool = False) -> list[Value]:
         outputs = [Value(value.dtype, value.shape) for value in old.outputs]
         node = dataclasses.replace(old, inputs=inputs, outputs=outputs)
-        if folded := self.folder.fold(node):
+        if folded := self.folder.fold(node) or self.repeated(node):
             return folded
         news = news or any(map(_tells_more, inputs, old.inputs))
         handles = any(
@@ -130,7 +144,16 @@ class _Rewriter:
             return filled
         self.follow_elements(node)
         self.nodes.append(node)
+        if is_pure(node):
+            self.added[_likeness(node)] = node
         return outputs
+
+    def repeated(self, node: Node) -> list[Value] | None:
+        """The outputs of an earlier node that computes the same. Feature columns have many."""
+        same = self.added.get(_likeness(node))
+        if same and not node.kept and dict(same.attrs) == dict(node.attrs):
+            return same.outputs
+        return None
 
     def infer(self, node: Node) -> None:
         """Shape rules take tensors, so they are given stand-ins."""

@@ -91,8 +91,11 @@ def picked_by(array: Array, key: Sequence[Any]) -> Array:
 
 def check_indices(indices: Array, size: Any, name: str = "indices") -> None:
     """`size` is a number, or a list with one for each column."""
-    if isinstance(size, int) and (not indices.size or 0 <= indices.min() <= indices.max() < size):
-        return
+    if isinstance(size, int):
+        few = indices.size <= 24  # Python looks through so many before NumPy has started.
+        ends = indices.ravel().tolist() if few else (indices.min(), indices.max())
+        if not ends or 0 <= min(ends) <= max(ends) < size:
+            return
     outside = (indices < 0) | (indices >= np.int64(size))
     if outside.any():
         where = np.argwhere(outside)[0].tolist()

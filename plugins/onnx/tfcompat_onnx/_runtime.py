@@ -34,6 +34,8 @@ FAILURES: tuple[type[Exception], ...] = (
 )
 
 _BORROW = "session.use_external_initializer_file_buffers_directly"
+# The last release for Python 3.10 takes weights only inside the model.
+_TAKES_BUFFERS = hasattr(ort.SessionOptions, "add_external_initializers_from_files_in_memory")
 _PIECE_BYTES = 16 << 20
 _MOST_PACKED_BYTES = 128 << 20  # Packed matrices multiply a little faster, but are second copies.
 
@@ -90,7 +92,7 @@ class _Loaded:
         self.inputs = [port.name for port in graph.inputs]
         self.outputs = [port.name for port in graph.outputs]
         options, weights = ort.SessionOptions(), dict[str, Array]()
-        model = _wire.model(graph, weights)
+        model = _wire.model(graph, weights if _TAKES_BUFFERS else None)
         options.log_severity_level = 4  # A failure is no news: the host takes over.
         options.intra_op_num_threads = threads or _cores()
         options.add_session_config_entry("session.force_spinning_stop", "1")

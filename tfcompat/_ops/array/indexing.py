@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -25,8 +27,13 @@ _OPEN: Any = object()  # a bound that is not known until the graph runs
 
 def _key(begin: Array, end: Array, strides: Array, masks: Sequence[int]) -> list[Any]:
     """StridedSlice's arguments as Python's index."""
+    given = rules.vector(begin, "begin"), rules.vector(end, "end"), rules.vector(strides, "strides")
+    return list(_entries(tuple(zip(*given, strict=True)), tuple(masks)))
+
+
+@functools.lru_cache(256)
+def _entries(rows: tuple[Any, ...], masks: tuple[int, ...]) -> list[Any]:
     key: list[Any] = []
-    rows = zip(*(rules.vector(each, "begin") for each in (begin, end, strides)), strict=True)
     for position, row in enumerate(rows):
         start, stop, step = (_OPEN if value is None else value for value in row)
         from_start, to_end, ellipsis, new_axis, shrink = (mask >> position & 1 for mask in masks)
@@ -247,6 +254,9 @@ def _gather_nd(
         valid, result = ((indices >= 0) & (indices < sizes)).all(-1), arrays.zeros(shape, Tparams)
         result[valid] = picked_by(params, list(indices[valid].T))
         return result
+    if indices.ndim == 2 and sizes == params.shape and params.flags.c_contiguous:
+        with contextlib.suppress(ValueError):  # An index out of range is reported below.
+            return params.take(np.ravel_multi_index(tuple(indices.T), sizes))
     rules.check_indices(indices, list(sizes))
     return np.broadcast_to(picked_by(params, list(np.moveaxis(indices, -1, 0))), shape)
 
@@ -255,7 +265,12 @@ def _gather_nd(
 def _where(input: Array) -> Array:
     if not input.ndim:
         raise ValueError("The condition must have at least rank 1")
-    return np.argwhere(input).astype(np.int64, copy=False)
+    found = input.ravel().nonzero()[0]
+    places = np.empty((len(found), input.ndim), np.int64)
+    for axis in range(input.ndim - 1, 0, -1):
+        places[:, axis] = found - (found := found // max(input.shape[axis], 1)) * input.shape[axis]
+    places[:, 0] = found
+    return places
 
 
 @op("SelectV2", shape=rules.broadcast, batch=batched.elementwise)

@@ -35,6 +35,8 @@ def _pack_batch(*values: Array, axis: int) -> Array:
 
 @op("Pack", shape=_pack_shape, batch=batched.leading(_pack_batch, 1 << 20), moves_only=True)
 def _pack(values: list[Array], *, axis: int) -> Array:
+    if axis in (0, -1) and values[0].dtype != object and not any(each.ndim for each in values):
+        return np.array(values)  # These are mostly sizes, and this is five times as quick.
     return np.stack(values, axis)
 
 

@@ -152,7 +152,12 @@ def _fill_shapes(indices: Tensor, values: Tensor, shape: Tensor, default: Tensor
 @op("SparseFillEmptyRows", shape=_fill_shapes)
 def _fill_rows(indices: Array, values: Array, shape: Array, default: Array) -> list[Array]:
     coordinates.check_parts(indices, values, shape, bounds=False)
-    order, new, *rest = _filled_rows(indices[:, 0], values, int(shape[0]), default)
+    rows, count = indices[:, 0], int(shape[0])
+    if len(rows) and (rows[0], rows[-1], default.ndim) == (0, count - 1, 0):
+        steps = (rows[1:] - rows[:-1]).view(np.uint64)
+        if steps.max(initial=0) <= 1:  # The rows are in order, and none is empty.
+            return [indices, values, np.zeros(count, bool), np.arange(len(rows))]
+    order, new, *rest = _filled_rows(rows, values, count, default)
     added = new[:, None] * (np.arange(len(shape)) == 0)
     return [np.concatenate([indices, added])[order], *rest]
 

@@ -67,16 +67,28 @@ def _distinct(x: Array, axis: list[int], index_type: DType) -> tuple[Array, Arra
     if len(axis) > 1 or (not axis and x.ndim != 1):
         raise ValueError(f"Expected a vector, or one axis; got the shape {list(x.shape)}")
     index = rules.axis_in(axis[0], x.ndim) if axis else 0
-    if x.ndim == 1 and x.dtype.kind in "biuf" and x.size > 200 and (x == x).all():
+    if (
+        x.ndim == 1
+        and x.dtype.kind == "i"
+        and x.size > 200
+        and 0 <= x.min() <= x.max() < 8 * x.size
+    ):
+        table = np.full(int(x.max()) + 1, x.size)  # Ids, which need no sorting.
+        np.minimum.at(table, x, np.arange(x.size))
+        firsts = np.sort(table[table < x.size])
+        table[x[firsts]] = np.arange(len(firsts))
+        indices = table[x]
+    elif x.ndim == 1 and x.dtype.kind in "biuf" and x.size > 200 and (x == x).all():
         _, firsts, ranks = np.unique(x, return_index=True, return_inverse=True)
         indices, firsts = firsts.argsort().argsort()[ranks], np.sort(firsts)
     else:
-        rows = np.moveaxis(x, index, 0)
+        rows = np.moveaxis(x, index, 0) if index else x
         flat = rows.reshape(len(rows), math.prod(rows.shape[1:]))
-        places: dict[Any, int] = {}
+        seen: dict[Any, int] = {}
         items = x.tolist() if x.ndim == 1 else map(tuple, flat.tolist())
-        indices = np.array([places.setdefault(item, len(places)) for item in items], np.intp)
-        firsts = np.unique(indices, return_index=True)[1]
+        sources = [seen.setdefault(item, place) for place, item in enumerate(items)]
+        firsts = np.array(list(seen.values()), np.intp)
+        indices = firsts.searchsorted(np.array(sources, np.intp))
     kind = index_type._numpy
     return x.take(firsts, index), indices.astype(kind), np.bincount(indices).astype(kind)
 

@@ -69,6 +69,8 @@ def _split_at_any(
     marks, strings = rules.one(delimiter, "delimiter"), _strings(input)
     if not marks:
         return _sparse(list(map(re.compile(b"(?s).").findall, strings)))
+    if skip_empty and len(marks) == 1:
+        return _sparse([list(filter(None, data.split(marks))) for data in strings])
     if skip_empty:
         return _sparse(list(map(re.compile(b"[^%s]+" % re.escape(marks)).findall, strings)))
     cut = re.compile(b"[%s]" % re.escape(marks)).split
