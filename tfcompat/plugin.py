@@ -366,6 +366,14 @@ class Hooks:
         """
 
     @_hookspec(firstresult=True)
+    def tfcompat_permute(self, words: Array) -> Array | None:
+        """Return the numbers below `n = len(words) + 1` as a new int64 vector, shuffled.
+
+        `words` is a uint32 vector. For each i in turn, the number at i changes places with that at
+        `i + words[i] % (n - i)`.
+        """
+
+    @_hookspec(firstresult=True)
     def tfcompat_takes_node(self, node: Node) -> bool | None:
         """Say whether you can compute `node`, with its attrs, dtypes and functions as they are.
 

@@ -1,4 +1,4 @@
-"""tfcompat_philox."""
+"""tfcompat_philox and tfcompat_permute."""
 
 import numpy as np
 import pytest
@@ -39,3 +39,11 @@ def test_counts_up_with_a_carry(kernel, stream, wanted, count):
 def test_may_draw_nothing(kernel, rows, count):
     words = kernel("tfcompat_philox")(np.zeros((rows, 3), np.uint64), count)
     assert (words.dtype, words.shape) == (np.uint32, (rows, 4 * count))
+
+
+@pytest.mark.parametrize(
+    ("words", "wanted"), [([], [0]), ([1], [1, 0]), ([6, 2**32 - 2, 3], [2, 3, 1, 0])]
+)
+def test_permutes_by_swaps(kernel, words, wanted):
+    order = kernel("tfcompat_permute")(np.array(words[::-1], np.uint32)[::-1])
+    assert (order.dtype, order.tolist()) == (np.int64, wanted)

@@ -31,6 +31,7 @@ def png(width, height, depth, colour, lines, *chunks):
     )
 
 
+FILM = saved(RED, "WEBP", save_all=True, append_images=[BLUE])
 PHOTO = saved(Image.fromarray(NOISE[..., :3]), "JPEG")
 
 
@@ -100,6 +101,7 @@ def test_a_dataset_decodes_files_of_several_formats():
         (saved(RED, "GIF")[:-6], "truncated"),
         (saved(RED, "BMP")[:-1], "do not fit"),
         (saved(RED, "WEBP")[:-5], "Invalid WebP"),
+        (FILM[:24] + b"\xff\xef\0" * 2 + FILM[30:], "limit"),
         (saved(RED, "TIFF"), "Unknown image file format"),
         (png(10**6, 10**6, 8, 0, b""), "fill_bytes"),
         (PHOTO.replace(b"\x08\0\x40\0\x40", b"\x08\xff\0\xff\0"), "fill_bytes"),

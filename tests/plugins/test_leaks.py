@@ -105,6 +105,7 @@ CALLS = {
     "adjust_hue": ([(PIXELS[0], FLOATS)], [(PIXELS[0], FLOATS[:1])]),
     "adjust_saturation": ([(PIXELS[0], FLOATS)], [(PIXELS, FLOATS)]),
     "unfilter_png": ([(np.ones((4, 2, 2), np.uint8).T, 3)], [(np.ones((2, 2, 4), np.uint8), 2)]),
+    "permute": ([(np.uint32([7, 9]),)], [(NUMBERS,)]),
     "philox": ([(np.uint64([[1, 2, 3]]), 2)], [(NUMBERS, 1), (np.uint64([[1, 2, 3]]), -1)]),
     "hash_strings": (
         [([WORD], method, (2**63, 1000)) for method in ("farm", "sip", "murmur")],

@@ -25,7 +25,8 @@ static float float_at(const Strided *vector, size_t index) {
 
 static bool make_taps(Taps *taps, ptrdiff_t count, ptrdiff_t each) {
     size_t total = (size_t)count * (size_t)each;
-    *taps = (Taps){(size_t)count, (size_t)each, PyMem_New(ptrdiff_t, total), PyMem_New(float, total)};
+    taps->count = (size_t)count, taps->each = (size_t)each;
+    taps->at = PyMem_New(ptrdiff_t, total), taps->weights = PyMem_New(float, total);
     return (taps->at && taps->weights) || PyErr_NoMemory();
 }
 
@@ -55,7 +56,7 @@ static bool read_weights(PyObject *const *args, ptrdiff_t size, Taps *taps) {
     if (!describe(args[0], "indices", 2, int64_dtype, NULL, &indices) ||
         !describe(args[1], "weights", 2, float32_dtype, NULL, &weights))
         return false;
-    if (indices.dims[0] != weights.dims[0] || indices.dims[1] != weights.dims[1] || !indices.dims[1])
+    if (!indices.dims[1] || memcmp(indices.dims, weights.dims, 2 * sizeof *indices.dims))
         return PyErr_Format(PyExc_ValueError, "expected one or more indices, each with a weight");
     if (!make_taps(taps, indices.dims[0], indices.dims[1])) return false;
     pack(&weights, (uint8_t *)taps->weights);
@@ -69,7 +70,8 @@ static bool read_weights(PyObject *const *args, ptrdiff_t size, Taps *taps) {
 }
 
 /* `each` is how many arguments an axis has. */
-static PyObject *resize(PyObject *const *args, Py_ssize_t count, int each, ReadTaps *read, Task *task) {
+static PyObject *resize(PyObject *const *args, Py_ssize_t count, int each, ReadTaps *read,
+                        Task *task) {
     volatile bool failed = false;
     Resizing job = {.failed = &failed};
     const ptrdiff_t *old = job.images.dims;
@@ -79,7 +81,8 @@ static PyObject *resize(PyObject *const *args, Py_ssize_t count, int each, ReadT
     if (!old[1] || !old[2]) return PyErr_Format(PyExc_ValueError, "expected images with pixels");
     PyObject *resized = NULL;
     if (read(args + 1, old[1], &job.rows) && read(args + 1 + each, old[2], &job.columns)) {
-        ptrdiff_t dims[] = {old[0], (ptrdiff_t)job.rows.count, (ptrdiff_t)job.columns.count, old[3]};
+        ptrdiff_t dims[] = {old[0], (ptrdiff_t)job.rows.count, (ptrdiff_t)job.columns.count,
+                            old[3]};
         uint8_t *out;
         resized = new_array(float32_dtype, 4, dims, &out);
         size_t rows = (size_t)dims[0] * job.rows.count;
@@ -98,7 +101,8 @@ static PyObject *resize(PyObject *const *args, Py_ssize_t count, int each, ReadT
     return PyErr_NoMemory();
 }
 
-static PyObject *py_interpolate(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+static PyObject *py_interpolate(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                Py_ssize_t count) {
     return resize(args, count, 1, read_places, interpolate_rows);
 }
 
@@ -128,11 +132,12 @@ static void adjust_range(const void *context, size_t begin, size_t end) {
 static PyObject *adjusted(PyObject *const *args, Py_ssize_t count, Adjust *adjust) {
     Strided pixels;
     Adjusting job = {.adjust = adjust};
-    if (!expect_arguments(count, 2) || !describe(args[0], "pixels", 3, float32_dtype, NULL, &pixels) ||
+    if (!expect_arguments(count, 2) ||
+        !describe(args[0], "pixels", 3, float32_dtype, NULL, &pixels) ||
         !describe(args[1], "amounts", 1, float32_dtype, NULL, &job.amounts))
         return NULL;
     if (pixels.dims[2] != 3 || pixels.dims[0] != job.amounts.dims[0])
-        return PyErr_Format(PyExc_ValueError, "expected three channels, and an amount for each image");
+        return PyErr_Format(PyExc_ValueError, "expected RGB, and an amount for each image");
     uint8_t *out;
     PyObject *result = new_array(float32_dtype, 3, pixels.dims, &out);
     size_t bytes = packed_size(&pixels);
@@ -145,7 +150,8 @@ static PyObject *adjusted(PyObject *const *args, Py_ssize_t count, Adjust *adjus
     return result;
 }
 
-static PyObject *py_adjust_hue(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+static PyObject *py_adjust_hue(PyObject *Py_UNUSED(module), PyObject *const *args,
+                               Py_ssize_t count) {
     return adjusted(args, count, adjust_hue);
 }
 
@@ -170,7 +176,8 @@ static void unfilter_images(const void *context, size_t begin, size_t end) {
     }
 }
 
-static PyObject *py_unfilter_png(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+static PyObject *py_unfilter_png(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                 Py_ssize_t count) {
     Strided lines;
     if (!expect_arguments(count, 2) || !describe(args[0], "lines", 3, uint8_dtype, NULL, &lines))
         return NULL;

@@ -1,4 +1,4 @@
-/* philox. */
+/* philox and permute. */
 #include "glue.h"
 
 #include "philox.h"
@@ -45,4 +45,29 @@ static PyObject *py_philox(PyObject *Py_UNUSED(module), PyObject *const *args, P
     return words;
 }
 
-PyMethodDef random_functions[] = {FAST_FUNCTION(philox), {NULL, NULL, 0, NULL}};
+static PyObject *py_permute(PyObject *Py_UNUSED(module), PyObject *arg) {
+    Strided words;
+    if (!describe_array(arg, &words)) return NULL;
+    if (words.rank != 1 || words.size != 4)
+        return PyErr_Format(PyExc_TypeError, "expected a vector of uint32");
+    ptrdiff_t size = words.dims[0] + 1;
+    uint8_t *out;
+    PyObject *array = new_array(int64_dtype, 1, &size, &out);
+    if (!array) return NULL;
+    int64_t *order = (int64_t *)out;
+    PyThreadState *saved = release_gil_for(8 * (size_t)size);
+    for (ptrdiff_t i = 0; i < size; i++) order[i] = i;
+    for (ptrdiff_t i = 0; i + 1 < size; i++) {
+        int64_t *other = order + i + load32(words.data + i * words.strides[0]) % (size_t)(size - i);
+        int64_t held = order[i];
+        order[i] = *other, *other = held;
+    }
+    restore_gil(saved);
+    return array;
+}
+
+PyMethodDef random_functions[] = {
+    FAST_FUNCTION(philox),
+    {"permute", py_permute, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};

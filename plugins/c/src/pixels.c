@@ -34,26 +34,35 @@ static bool open_window(const Resizing *job, Window *window) {
         if (at[i] < first) first = at[i];
         if (at[i] > last) last = at[i];
     }
-    *window = (Window){first, last - first + 1, job->images.strides[2] < 0, malloc(taps * sizeof *at)};
-    for (size_t i = 0; window->offsets && i < taps; i++)
-        window->offsets[i] = (window->mirrored ? last - at[i] : at[i] - first) * job->images.dims[3];
-    return window->offsets;
+    ptrdiff_t *offsets = malloc(taps * sizeof *at);
+    *window = (Window){first, last - first + 1, job->images.strides[2] < 0, offsets};
+    for (size_t i = 0; offsets && i < taps; i++)
+        offsets[i] = (window->mirrored ? last - at[i] : at[i] - first) * job->images.dims[3];
+    return offsets;
 }
 
-static void load_row(const Strided *images, const Window *window, size_t image, ptrdiff_t row,
-                     float *restrict out) {
+/* With a `weight`, adds that many times the row to `out`. */
+SPECIALIZED void load_row(const Strided *images, const Window *window, size_t image, ptrdiff_t row,
+                          const float *weight, float *restrict out) {
     ptrdiff_t depth = images->dims[3], size = (ptrdiff_t)images->size, step = images->strides[2];
     const uint8_t *restrict from = images->data + (ptrdiff_t)image * images->strides[0] +
                                    row * images->strides[1] + window->first * step;
     if (window->mirrored) from += (window->count - 1) * step, step = -step;
+    float times = weight ? *weight : 1;
     if (step != depth * size || (depth > 1 && images->strides[3] != size)) {
         for (ptrdiff_t x = 0; x < window->count; x++, from += step)
-            for (ptrdiff_t c = 0; c < depth; c++)
-                *out++ = load_sample(from + c * images->strides[3], images->size);
+            for (ptrdiff_t c = 0; c < depth; c++, out++) {
+                float sample = load_sample(from + c * images->strides[3], images->size);
+                *out = weight ? *out + sample * times : sample;
+            }
     } else if (size == 1) {
-        for (ptrdiff_t i = 0; i < window->count * depth; i++) out[i] = from[i];
+        for (ptrdiff_t i = 0, count = window->count * depth; i < count; i++)
+            out[i] = weight ? out[i] + from[i] * times : from[i];
     } else {
-        memcpy(out, from, (size_t)(window->count * depth) * sizeof *out);
+        for (ptrdiff_t i = 0, count = window->count * depth; i < count; i++) {
+            float sample = load_sample(from + 4 * i, 4);
+            out[i] = weight ? out[i] + sample * times : sample;
+        }
     }
 }
 
@@ -93,7 +102,7 @@ void interpolate_rows(const void *resizing, size_t begin, size_t end) {
             lines[side] = line;
             if (held[row & 1] == row) continue;
             held[row & 1] = row;
-            load_row(&job->images, &window, image, row, in);
+            load_row(&job->images, &window, image, row, NULL, in);
             if (depth == 1)
                 mix_columns(&job->columns, window.offsets, in, 1, 1, line);
             else if (depth <= LANES)
@@ -127,13 +136,13 @@ void resample_rows(const void *resizing, size_t begin, size_t end) {
     Window window;
     bool ok = open_window(job, &window);
     size_t loaded = (size_t)window.count * depth + LANES;
-    float *in = ok ? calloc(2 * loaded + size + LANES, sizeof *in) : NULL;
+    float *in = ok ? calloc(loaded + size + LANES, sizeof *in) : NULL;
     for (size_t i = begin; in && i < end; i++) {
-        float *total = memset(in + loaded, 0, loaded * sizeof *in), *line = total + loaded;
+        float *total = memset(in, 0, loaded * sizeof *in), *line = total + loaded;
         for (size_t k = i % job->rows.count * job->rows.each, n = job->rows.each; n--; k++) {
             if (job->rows.weights[k] == 0) continue;
-            load_row(&job->images, &window, i / job->rows.count, job->rows.at[k], in);
-            add_scaled(in, job->rows.weights[k], loaded, total);
+            size_t image = i / job->rows.count;
+            load_row(&job->images, &window, image, job->rows.at[k], job->rows.weights + k, total);
         }
         weigh_columns(&job->columns, window.offsets, total, depth, line);
         memcpy(job->out + i * size, line, size * sizeof *line);
@@ -142,52 +151,99 @@ void resample_rows(const void *resizing, size_t begin, size_t end) {
     free(in), free(window.offsets);
 }
 
-static inline float lesser(float a, float b) { return a < b ? a : b; }
-static inline float greater(float a, float b) { return a > b ? a : b; }
-
-/* The sixth of the hue circle that `place` is in. It is 0 for what is out of range, or NaN. */
-static inline int sector_of(float place) { return place >= 0 && place < 6 ? (int)place : 0; }
-
-/* Gives red, green and blue the least, the middle and the greatest value, as in that sector. */
-static inline void arrange(const float ranked[3], int sector, float *pixel) {
-    static const uint8_t ranks[6][3] = {{2, 1, 0}, {1, 2, 0}, {0, 2, 1}, {0, 1, 2}, {1, 0, 2}, {2, 0, 1}};
-    for (int c = 0; c < 3; c++) pixel[c] = ranked[ranks[sector][c]];
+/* Like `?:`, but compilers make no branch of it, and so can make vectors of the loops. */
+static inline float pick(int condition, float yes, float no) {
+    union {
+        float value;
+        int32_t bits;
+    } first = {yes}, second = {no};
+    first.bits = (first.bits & -condition) | (second.bits & ~-condition);
+    return first.value;
 }
 
-/* These use tables where branches would be mispredicted at most pixels. */
-void adjust_hue(float *pixel, size_t count, float delta) {
-    static const uint8_t sectors[2][2][2] = {{{5, 4}, {0, 0}}, {{2, 3}, {1, 1}}};
-    static const float flip[2][2] = {{0, 1}, {1, -1}};
-    for (; count--; pixel += 3) {
-        float low = lesser(pixel[0], pixel[1]), high = greater(pixel[0], pixel[1]), blue = pixel[2];
+static inline float lesser(float a, float b) { return pick(a < b, a, b); }
+static inline float greater(float a, float b) { return pick(a > b, a, b); }
+
+static inline float whole_part(float place) { return (float)(int)lesser(greater(place, 0), 5); }
+
+/* The pixels that are changed at a time. Each colour has an array, to fill vectors. */
+enum { BLOCK = 256 };
+typedef float Planes[3][BLOCK];
+
+static inline int is_either(float sector, float one, float other) {
+    return (sector == one) | (sector == other);
+}
+
+static inline int is_odd(float sector) { return is_either(sector, 1, 3) | (sector == 5); }
+
+/* Gives red, green and blue their values, as they rank in that sixth of the hue circle. */
+SPECIALIZED void arrange(float least, float middle, float most, float sector, Planes rgb,
+                         size_t i) {
+    float red = pick(is_either(sector, 1, 4), middle, least);
+    float green = pick(is_either(sector, 0, 3), middle, least);
+    float blue = pick(is_either(sector, 2, 5), middle, least);
+    rgb[0][i] = pick(is_either(sector, 0, 5), most, red);
+    rgb[1][i] = pick(is_either(sector, 1, 2), most, green);
+    rgb[2][i] = pick(is_either(sector, 3, 4), most, blue);
+}
+
+static void turn_hues(Planes rgb, size_t count, float delta) {
+    /* Whole circles are taken off after the sum is rounded. At most two remain. */
+    float turn = delta * 6, circles = turn - fmodf(turn, 6);
+    for (size_t i = 0; i < count; i++) {
+        float red = rgb[0][i], green = rgb[1][i], blue = rgb[2][i];
+        float low = lesser(red, green), high = greater(red, green);
         float least = lesser(low, blue), most = greater(high, blue), spread = most - least;
-        int sector = sectors[pixel[0] < pixel[1]][blue < low][blue > high];
+        float rising = pick(blue < low, 1, pick(blue > high, 3, 2));
+        float falling = pick(blue < low, 0, pick(blue > high, 4, 5));
+        float sector = pick(red < green, rising, falling);
         float share = (lesser(greater(blue, low), high) - least) / spread;
-        float hue = most == least ? 0 : sector + (flip[sector & 1][0] + flip[sector & 1][1] * share);
-        hue += delta * 6;
-        if (!(fabsf(hue) < 12)) hue = fmodf(hue, 6);
-        hue += 6.0f * (hue < 0) + 6.0f * (hue < -6);
-        hue -= 6.0f * (hue >= 6);
-        sector = sector_of(hue);
-        share = flip[sector & 1][0] + flip[sector & 1][1] * (hue - sector);
-        arrange((float[]){least, least + share * spread, most}, sector, pixel);
+        float hue = sector + pick(is_odd(sector), 1 - share, share);
+        hue = pick(most == least, 0, hue) + turn - circles;
+        hue += pick(hue < 0, 6, 0);
+        hue -= pick(hue >= 6, 6, 0);
+        sector = whole_part(hue);
+        share = pick(is_odd(sector), 1 - (hue - sector), hue - sector);
+        arrange(least, least + share * spread, most, sector, rgb, i);
     }
 }
 
-void adjust_saturation(float *pixel, size_t count, float factor) {
-    static const double starts[3] = {0, 2.0 / 6, 4.0 / 6};
-    for (; count--; pixel += 3) {
-        float red = pixel[0], green = pixel[1], blue = pixel[2];
+static void saturate(Planes rgb, size_t count, float factor) {
+    for (size_t i = 0; i < count; i++) {
+        float red = rgb[0][i], green = rgb[1][i], blue = rgb[2][i];
         float value = greater(red, greater(green, blue));
-        float spread = value - lesser(red, lesser(green, blue));
-        float saturation = lesser(greater((value > 0 ? spread / value : 0) * factor, 0), 1);
-        float turns[3] = {green - blue, blue - red, red - green};
-        int top = (red != value) * (1 + (green != value));
-        float hue = spread > 0 ? (float)(1 / (6 * spread) * turns[top] + starts[top]) : 0;
-        hue += hue < 0;
-        float place = (hue < 1 ? hue : 0) * 6, chroma = saturation * value, least = value - chroma;
-        int sector = sector_of(place);
-        float middle = chroma * (1 - fabsf(place - (sector & 6) - 1));
-        arrange((float[]){least, middle + least, chroma + least}, sector, pixel);
+        float spread = value - lesser(red, lesser(green, blue)), saturation = spread / value;
+        saturation = lesser(greater(pick(value > 0, saturation, 0) * factor, 0), 1);
+        float turn = pick(green == value, blue - red, red - green);
+        turn = pick(red == value, green - blue, turn);
+        float sixths = pick(red == value, 0, pick(green == value, 2, 4));
+        float hue = (float)(1 / (6 * spread) * turn + sixths * (1.0 / 6));
+        hue = pick(spread > 0, hue, 0);
+        hue += pick(hue < 0, 1, 0);
+        float place = pick(hue < 1, hue, 0) * 6;
+        float chroma = saturation * value, least = value - chroma;
+        float middle = chroma * (1 - fabsf(place - 2 * whole_part(place / 2) - 1));
+        arrange(least, middle + least, chroma + least, whole_part(place), rgb, i);
     }
+}
+
+static void in_blocks(float *pixels, size_t count, float amount,
+                      void change(Planes, size_t, float)) {
+    Planes rgb;
+    for (size_t some; count; count -= some, pixels += 3 * some) {
+        some = min_size(count, BLOCK);
+        for (size_t i = 0; i < some; i++)
+            for (size_t c = 0; c < 3; c++) rgb[c][i] = pixels[3 * i + c];
+        change(rgb, some, amount);
+        for (size_t i = 0; i < some; i++)
+            for (size_t c = 0; c < 3; c++) pixels[3 * i + c] = rgb[c][i];
+    }
+}
+
+void adjust_hue(float *pixels, size_t count, float delta) {
+    in_blocks(pixels, count, delta, turn_hues);
+}
+
+void adjust_saturation(float *pixels, size_t count, float factor) {
+    in_blocks(pixels, count, factor, saturate);
 }

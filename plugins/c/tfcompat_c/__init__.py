@@ -137,6 +137,11 @@ def tfcompat_philox(streams: Array, count: int) -> Array:
 
 
 @hookimpl
+def tfcompat_permute(words: Array) -> Array:
+    return _native.permute(words)
+
+
+@hookimpl
 def tfcompat_interpolate(images: Array, rows: Array, columns: Array) -> Array:
     return _native.interpolate(images, rows, columns)
 

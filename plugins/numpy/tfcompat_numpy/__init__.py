@@ -121,6 +121,11 @@ def tfcompat_philox(streams: Array, count: int) -> Array:
 
 
 @hookimpl
+def tfcompat_permute(words: Array) -> Array:
+    return _random.permute(words)
+
+
+@hookimpl
 def tfcompat_interpolate(images: Array, rows: Array, columns: Array) -> Array:
     with np.errstate(all="ignore"):
         return _pixels.interpolate(images, rows, columns)

@@ -36,3 +36,10 @@ def philox(streams: Array, count: int) -> Array:
             low = first + steps.astype(np.uint64)
             words[start : start + _PIECE].T[:] = _rounds(low, high + (low < first), key)
     return words.reshape(len(streams), 4 * count)
+
+
+def permute(words: Array) -> Array:
+    order = list(range(len(words) + 1))
+    for here, step in enumerate((words % np.arange(len(order), 1, -1)).tolist()):
+        order[here], order[here + step] = order[here + step], order[here]
+    return np.array(order, np.int64)

@@ -52,7 +52,8 @@ def check(data):
         kernels_agree("unfilter_png", lines, depth)
     else:
         streams = np.resize(values, (count, 24)).view(np.uint64)
-        kernels_agree("philox", streams[::-1] if layout & 1 else streams, width * down)
+        words = kernels_agree("philox", streams[::-1] if layout & 1 else streams, width * down)
+        kernels_agree("permute", words.ravel()[::-1])
     return True
 
 

@@ -127,6 +127,23 @@ def stateless_truncated_normal(
     )
 
 
+def stateless_parameterized_truncated_normal(
+    shape: Any,
+    seed: Any,
+    means: Any = 0.0,
+    stddevs: Any = 1.0,
+    minvals: Any = -2.0,
+    maxvals: Any = 2.0,
+    name: str | None = None,
+) -> Tensor:
+    """Draw from normal distributions within bounds. `shape` ends with that of the parameters."""
+    parameters = means, stddevs, minvals, maxvals
+    with name_scope_v1(name, "stateless_parameterized_truncated_normal", [shape, *parameters]):
+        return apply(
+            "StatelessParameterizedTruncatedNormal", shape_tensor(shape), seed, *parameters
+        )
+
+
 def stateless_categorical(
     logits: Any, num_samples: Any, seed: Any, dtype: Any = dtypes.int64, name: str | None = None
 ) -> Tensor:

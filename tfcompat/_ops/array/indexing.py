@@ -137,15 +137,14 @@ def _slice_shape(input: Tensor, begin: Tensor, size: Tensor) -> Any:
     return [rest if size == -1 else size for size, rest in zip(sizes, rests, strict=True)]
 
 
-_slice_alike = batched.leading(
-    lambda x, begin, size: _slice(x, np.append(0, begin), np.append(-1, size))
-)
+def _slice_alike(input: Array, begin: Array, size: Array) -> Array:
+    return _slice(input, np.append(0, begin), np.append(-1, size))
 
 
 def _slice_batch(call: Call, input: Any, begin: Any, size: Any) -> Outputs:
     """Parts of one size may each start elsewhere, as random crops do."""
     if not (type(input) is type(begin) is np.ndarray and type(size) is Same):
-        return _slice_alike(call, input, begin, size)
+        return batched.leading(_slice_alike)(call, input, begin, size)
     totals, counts = input.shape[1:], size.array
     if not (totals and begin.shape[1:] == counts.shape == (len(totals),)) or input.ndim > 15:
         return None

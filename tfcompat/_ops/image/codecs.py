@@ -76,7 +76,7 @@ def _webp(data: bytes, channels: int, all_frames: bool) -> Array:
         for number, frame in enumerate(pixels):
             image.seek(number)
             frame[...] = image
-    except (OSError, SyntaxError, EOFError) as error:
+    except (OSError, SyntaxError, EOFError, library("PIL.Image").DecompressionBombError) as error:
         raise ValueError(f"Invalid WebP data: {error}") from None
     return pixels
 

@@ -154,9 +154,10 @@ def _area_taps(new: int, scale: Any) -> Taps:
 def _area(images: Array, size: Array, *, align_corners: bool) -> Array:
     scales = [_scale(*axis, align_corners) for axis in _sizes(images, size)]
     rows, columns = map(_area_taps, size.tolist(), scales)
-    # TensorFlow sums along the rows first.
-    sums = _resample(images.swapaxes(1, 2), columns, rows).swapaxes(1, 2)
-    return np.multiply(sums, _F(1 / float(scales[0] * scales[1])), order="C")
+    turned = kernels().copy(images.swapaxes(1, 2))  # TensorFlow sums along the rows first.
+    sums = _resample(turned, columns, rows)
+    sums *= _F(1 / float(scales[0] * scales[1]))
+    return np.asarray(kernels().copy(sums.swapaxes(1, 2)))
 
 
 def _lanczos(radius: int) -> Callable[[Array], Any]:

@@ -17,6 +17,7 @@ from tfcompat import limits
 from tfcompat._ops import rules
 from tfcompat._ops.random import philox
 from tfcompat._ops.random.philox import Streams
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 Source: TypeAlias = Callable[[int], Streams]
@@ -80,14 +81,15 @@ def normal(source: Source, dtype: Type, shape: Array) -> Array:
     return normals.astype(dtype, copy=False).reshape(len(drawn), *dims)
 
 
-def _first_within_two(streams: Streams, dtype: Type, count: int, blocks: int = 2) -> Array:
+def _first_within_two(streams: Streams, dtype: Type, count: int, blocks: int = 1) -> Array:
     """The first `count` normal numbers of each stream that lie within two deviations."""
     drawn = philox.to_normal(philox.words(streams, 4 * blocks), dtype)
     kept = abs(drawn) < 2
-    first = np.take_along_axis(drawn, np.argsort(~kept, axis=1, kind="stable")[:, :count], 1)
-    if (short := kept.sum(1) < count).any():
-        first[short] = _first_within_two(streams[short], dtype, count, 2 * blocks)
-    return first
+    if blocks > 1:
+        drawn = np.take_along_axis(drawn, np.argsort(~kept, axis=1, kind="stable")[:, :count], 1)
+    if len(short := np.flatnonzero(sum(kept.T) < count)):
+        drawn[short] = _first_within_two(streams[short], dtype, count, 2 * blocks)
+    return drawn
 
 
 def truncated_normal(source: Source, dtype: Type, shape: Array) -> Array:
@@ -127,11 +129,5 @@ def categorical(source: Source, dtype: Type, logits: Array, num_samples: Array) 
 def shuffled(source: Source, dtype: Type, value: Array) -> Array:
     if value.size <= 1 or len(value) <= 1:
         return np.stack([value] * len(source(0)))
-    size = len(value)
-    steps = philox.words(source(-(-(size - 1) // 4)), size - 1) % np.arange(size, 1, -1)
-    orders = []
-    for partners in (steps + np.arange(size - 1)).tolist():
-        orders.append(order := list(range(size)))
-        for here, there in enumerate(partners):
-            order[here], order[there] = order[there], order[here]
-    return value.take(orders, 0)
+    words = philox.words(source(-(-(len(value) - 1) // 4)), len(value) - 1)
+    return value.take(np.stack(list(map(kernels().permute, words))), 0)

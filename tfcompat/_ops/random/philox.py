@@ -73,8 +73,12 @@ def to_uniform(drawn: Array, dtype: np.dtype[Any]) -> Array:
     if dtype.itemsize == 8:
         return np.asarray(((drawn[..., ::2] & 0xFFFFF) * 2.0**32 + drawn[..., 1::2]) * 2.0**-52)
     bits = 23 if dtype.itemsize == 4 else 10 if dtype == np.float16 else 7
-    floats: Array = (drawn & np.uint32(2**bits - 1)).view(np.int32).astype(np.float32)
-    floats *= np.float32(2.0**-bits)
+    mantissas = drawn & np.uint32(2**bits - 1)
+    if bits < 23:
+        mantissas <<= np.uint32(23 - bits)
+    mantissas |= np.float32(1).view(np.uint32)
+    floats: Array = mantissas.view(np.float32)
+    floats -= np.float32(1)
     return floats.astype(dtype, copy=False)
 
 

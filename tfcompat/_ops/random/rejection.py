@@ -1,9 +1,13 @@
-"""Samplers that draw until they accept: gamma, Poisson and binomial. See `distributions`."""
+"""Samplers that draw until they accept: gamma, Poisson, binomial and cut normal.
+
+`distributions` says what a sampler is.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -208,3 +212,45 @@ def binomial(source: Source, dtype: Type, shape: Array, counts: Array, probs: Ar
     dims = _ending_with(shape, dtype, counts)
     streams = source(50 * (math.prod(dims) + 3 * counts.size) * RESERVED)
     return _sample(streams, dtype, dims, _binomial, counts, probs)
+
+
+def _proposals(words: Array, low: Any, high: Any) -> tuple[Array, Array]:
+    """Robert's method: for each round, standard normal numbers, and which of them are accepted."""
+    one, each = low.dtype.type(1), 4 // philox.words_for(low.dtype)
+    if (low < -1.3 and high >= 0) or (high > 1.3 and low <= 0):
+        z = philox.to_normal(words, low.dtype).astype(low.dtype).reshape(-1, each)
+        return z, (z >= low) & (z <= high)
+    units, root = philox.to_uniform(words, low.dtype), np.sqrt(low * low + 4 * one)
+    if high - low < 2 * np.exp(one / 2 + low * (low - root) / 4) / (low + root):
+        places, heights = units.reshape(-1, 2, each).swapaxes(0, 1)
+        z = places * (high - low) + low
+        return z, heights <= np.exp((max(low, 0 * one) ** 2 - z * z) / 2)
+    rate, pairs = (low + root) / 2, units.reshape(-1, each)
+    z = -np.log(pairs[:, ::2]) / rate + low
+    return z, (pairs[:, 1::2] <= np.exp(-((rate - z) ** 2) / 2)) & (z < high)
+
+
+def cut_normal(source: Source, dtype: Type, shape: Array, *parameters: Array) -> Array:
+    """The parameters are means, deviations and both bounds. One stream serves them in turn."""
+    means, *others = np.broadcast_arrays(*parameters)
+    dims = _ending_with(shape, dtype, means)
+    streams, count = source(0), math.prod(dims) // max(means.size, 1)
+    drawn = np.empty((len(streams), count, means.size), dtype)
+    for stream, columns in zip(streams[:, None], drawn.swapaxes(1, 2), strict=True):
+        flat = (each.flat for each in (means, *others))
+        for column, mean, deviation, low, high in zip(columns, *flat, strict=True):
+            if not (deviation > 0 and low < high and np.isfinite([low, high]).any()):
+                raise ValueError(f"Invalid parameters: stddev {deviation}, from {low} to {high}")
+            if low == -np.inf or high < mean:
+                low, high, deviation = high, low, -deviation
+            while len(column):
+                blocks = 2 * min(len(column) + _MOST_ROUNDS // 8, _PIECE)
+                bounds = (low - mean) / deviation, (high - mean) / deviation
+                z, accepted = _proposals(philox.words(stream, 4 * blocks), *bounds)
+                rounds, places = (at[: len(column)] for at in accepted.nonzero())
+                if not len(rounds):
+                    raise ValueError(f"No sample with the mean {mean} lies from {low} to {high}")
+                column[: len(rounds)] = z[rounds, places] * deviation + mean
+                column = column[len(rounds) :]
+                stream = philox.skipped(stream, (rounds[-1:] + 1) * (blocks // len(z)))
+    return drawn.reshape(len(streams), *dims)

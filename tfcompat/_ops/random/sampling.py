@@ -197,6 +197,7 @@ _stateless("StatelessMultinomial", distributions.categorical, _samples, slice(2,
 _stateless("StatelessRandomGammaV2", rejection.whole_gamma, _given, _SEED)
 _stateless("StatelessRandomGammaV3", rejection.whole_gamma, _given, _KEY)
 _stateless("StatelessRandomPoisson", rejection.whole_poisson, _given, _SEED)
+_stateless("StatelessParameterizedTruncatedNormal", rejection.cut_normal, _given, _SEED)
 _stateless("StatelessRandomBinomial", rejection.binomial, _given, _SEED)
 
 
