@@ -19,7 +19,7 @@ from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat.backends._kernels import Kernels
 
-_HEAVY = ("Conv", "Depthwise", "MatMul", "BatchMatMul", "Einsum")
+_HEAVY = ("Conv", "Depthwise", "MatMul", "BatchMatMul", "Einsum", "LSTMBlock", "GRUBlock")
 _FEW_NODES = 20  # The host runs as many in the time that it takes to enter an engine.
 
 

@@ -32,7 +32,7 @@ from tfcompat._models.tensor_info import get_tensor_from_tensor_info
 from tfcompat._ops import rules
 from tfcompat._ops.state.table_kinds import Table
 from tfcompat._values import arrays, dtypes, nest
-from tfcompat._values.specs import TensorSpec, components_of
+from tfcompat._values.specs import TensorSpec, TypeSpec, components_of
 from tfcompat._values.tensor import EagerTensor, Tensor
 from tfcompat._values.tensor_proto import make_ndarray
 
@@ -128,10 +128,21 @@ def graph_signature(session: Session, key: str, signature: view.Signature) -> Si
     return Signature(function, list(feeds), positional, defaults, anything, ((), specs), results)
 
 
+def _tensors_in(specs: Any) -> int:
+    return sum(len(x._component_specs) for x in nest.flatten(specs) if isinstance(x, TypeSpec))
+
+
 def _readable(make: Callable[[], Any]) -> Any:
     try:
         return make()
-    except (NotImplementedError, errors.OpError, LookupError, ValueError, TypeError) as error:
+    except (
+        NotImplementedError,
+        errors.OpError,
+        OSError,
+        LookupError,
+        ValueError,
+        TypeError,
+    ) as error:
         return Unusable(error)
 
 
@@ -272,10 +283,14 @@ class _Objects:
         function = dataclasses.replace(
             whole, parameters=whole.inputs[:count], captures=whole.inputs[count:], store=self.store
         )
+        specs = structured.decode(stored.canonicalized_input_signature)
+        results = structured.decode(stored.output_signature)
+        if _tensors_in(specs) != count or _tensors_in(results) > len(whole.outputs):
+            raise OSError(f"The model's description of the function {name!r} does not fit it.")
         return (
             function,
-            structured.decode(stored.canonicalized_input_signature),
-            structured.decode(stored.output_signature),
+            specs,
+            results,
             [functools.partial(self.captured, index) for index in bound],
             [each for index in bound if isinstance(each := self.objects[index], Variable)],
         )

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from tfcompat.plugin import Node, Value
-from tfcompat_onnx._graph import FUSIONS, Graph
+from tfcompat_onnx._graph import FUSIONS, Graph, listed, single
 from tfcompat_onnx._layers import normalized
 
 _ADDS = ("Add", "AddV2")
+_DILATED = ("SpaceToBatchND", "ExpandDims", "Conv2D", "DepthwiseConv2dNative", "Squeeze")
 _NORMS = ("FusedBatchNorm", "FusedBatchNormV2", "FusedBatchNormV3")
 
 
@@ -107,6 +108,59 @@ def _squeezed(g: Graph, node: Node) -> None:
         g.scalable[node.outputs[0]] = lambda *change: g("Squeeze", make(*change), axes)
 
 
+def _dilated(g: Graph, node: Node) -> str | None:
+    """A convolution between SpaceToBatchND and its inverse is one with a dilated window."""
+    chain, (value, block, crops) = list[Node](), node.inputs
+    while (source := g.sources.get(value)) and source.op in _DILATED and len(chain) < 4:
+        chain, value = [source, *chain], source.inputs[0]
+    ops = [each.op.replace("DepthwiseConv2dNative", "Conv2D") for each in chain]
+    is_line = ops == ["SpaceToBatchND", "ExpandDims", "Conv2D", "Squeeze"]
+    if not is_line and ops[-2:] != ["SpaceToBatchND", "Conv2D"]:
+        return None
+    (x, same, pads), conv = chain[0 if is_line else -2].inputs, chain[-1 - is_line]
+    rates, attrs = [1] * is_line + listed(block), conv.attrs
+    if is_line and not {single(chain[1].inputs[1]), *chain[3].attrs["squeeze_dims"]} <= {1, -3}:
+        return None
+    plain = attrs["strides"] == attrs["dilations"] == [1] * 4 and attrs["padding"] == "VALID"
+    if (
+        not plain
+        or attrs["data_format"] != "NHWC"
+        or len(rates) != 2
+        or listed(same) != listed(block)
+    ):
+        return None
+    ends, explicit = g("Sub", g.longs(pads), g.longs(crops)), [0] * 4
+    if (
+        pads.constant is not None
+        and crops.constant is not None
+        and (pads.constant >= crops.constant).all()
+    ):
+        explicit, padded = (
+            [0, 0] * is_line + (pads.constant - crops.constant).ravel().tolist(),
+            g.name(x),
+        )
+    else:  # Negative padding crops.
+        padded = g("Pad", x, g("Reshape", g("Transpose", ends), [-1]), "", [1, 2][: 2 - is_line])
+    image, result = (
+        Value(x.dtype, x.shape and (None, None, None, x.shape[-1])),
+        Value(x.dtype, None),
+    )
+    g.names[image] = g("Unsqueeze", padded, [1]) if is_line else padded
+    changes = {
+        "dilations": [1, *rates, 1],
+        "padding": "EXPLICIT",
+        "explicit_paddings": [0, 0, *explicit, 0, 0],
+    }
+    g.add(Node(conv.op, {**attrs, **changes}, (image, conv.inputs[1]), (result,)))
+
+    def finished(name: str) -> str:
+        return g("Squeeze", name, [1]) if is_line else name
+
+    if make := g.scalable.get(result):
+        g.scalable[node.outputs[0]] = lambda *change: finished(make(*change))
+    return finished(g.name(result))
+
+
 _GELU = ("Mul", ("Mul", 0.5, "x"), ("Erfc", ("Mul", ("Neg", "x"), math.sqrt(0.5))))
 
 
@@ -154,5 +208,6 @@ for _op in _ADDS:
     FUSIONS[_op].append(_layer_norm)
 for _op in _NORMS:
     FUSIONS[_op].append(_batch_norm)
+FUSIONS["BatchToSpaceND"].append(_dilated)
 FUSIONS["Mul"].append(_gelu)
 FUSIONS["Squeeze"].append(_squeezed)

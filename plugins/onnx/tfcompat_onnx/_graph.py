@@ -8,6 +8,7 @@ repeat are shared, and those that nothing uses are not written.
 from __future__ import annotations
 
 import collections
+import contextlib
 import itertools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -207,6 +208,8 @@ class Graph:
             made = self._translated(node)
         except Declined as error:
             raise Declined(*error.args or [f"this {node.op}"]) from None
+        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+            raise Declined(f"this damaged {node.op}") from error  # The host will say what is wrong.
         several = type(made) in (list, tuple)
         self.names.update(zip(node.outputs, made if several else [made], strict=True))
         self.sources.update(dict.fromkeys(node.outputs, node))
@@ -216,10 +219,12 @@ class Graph:
         function, keywords, types = _RULES[node.op]
         need(all(v.dtype in TYPES or v.dtype == "variant" for v in node.inputs + node.outputs))
         need(not isinstance(dtype := node.attrs.get("T"), str) or dtype in types)
-        self.node = node
         for fusion in () if self.trial else FUSIONS.get(node.op, ()):
-            if made := fusion(self, node):
-                return made
+            self.node = node
+            with contextlib.suppress(Declined):
+                if made := fusion(self, node):
+                    return made
+        self.node = node
         return function(self, *node.inputs, **{name: node.attrs[name] for name in keywords})
 
 

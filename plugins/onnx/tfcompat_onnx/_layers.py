@@ -375,3 +375,38 @@ def _fake_quant(g: Graph, x: Value, *ends: Value, num_bits: int, narrow_range: b
     return g(
         "Mul", g("Floor", g("Add", g("Sub", scaled, np.floor(half - bottom * inverse)), 0.5)), step
     )
+
+
+@rule("LSTMBlockCell", types=FLOATS)
+def _lstm_cell(
+    g: Graph,
+    x: Value,
+    cell: Value,
+    hidden: Value,
+    *weights: Value,
+    forget_bias: float,
+    cell_clip: float,
+    use_peephole: bool,
+) -> Any:
+    matrix, peep_i, peep_f, peep_o, bias = weights
+
+    def gate(total: str, state: Any, peephole: Value) -> str:
+        return g("Sigmoid", g("Add", total, g("Mul", state, peephole)) if use_peephole else total)
+
+    sums = g("Gemm", g("Concat", x, hidden, axis=1), matrix, bias)
+    i, c, f, o = g.several(4, "Split", sums, axis=1, num_outputs=4)
+    i, f, c = gate(i, cell, peep_i), gate(g("Add", f, forget_bias), cell, peep_f), g("Tanh", c)
+    state = g("Add", g("Mul", i, c), g("Mul", f, cell))
+    state = g("Clip", state, -cell_clip, cell_clip) if cell_clip > 0 else state
+    o, squashed = gate(o, state, peep_o), g("Tanh", state)
+    return i, state, f, o, c, squashed, g("Mul", o, squashed)
+
+
+@rule("GRUBlockCell", types=FLOATS)
+def _gru_cell(
+    g: Graph, x: Value, hidden: Value, w_ru: Value, w_c: Value, b_ru: Value, b_c: Value
+) -> Any:
+    gates = g("Sigmoid", g("Gemm", g("Concat", x, hidden, axis=1), w_ru, b_ru))
+    reset, update = g.several(2, "Split", gates, axis=1, num_outputs=2)
+    new = g("Tanh", g("Gemm", g("Concat", x, g("Mul", hidden, reset), axis=1), w_c, b_c))
+    return reset, update, new, g("Add", g("Mul", update, g("Sub", hidden, new)), new)

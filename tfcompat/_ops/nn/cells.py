@@ -17,34 +17,35 @@ def _sigmoid(x: Array) -> Any:
 
 
 def _lstm(
-    inputs: tuple[Array, ...], gates: str, forget_bias: float, clip: float, peeps: bool
+    sums: Array, cell: Array, peepholes: Any, order: str, forget_bias: float, clip: float
 ) -> Any:
-    """One step. `gates` gives the order of the input, cell, forget and output gates' weights."""
-    x, cell, hidden, weights, peep_i, peep_f, peep_o, bias = inputs
-    sums = np.split(np.concatenate([x, hidden], 1) @ weights + bias, 4, 1)
-    i, c, f, o = (sums[gates.index(gate)] for gate in "icfo")
-    i = _sigmoid(i + cell * peep_i if peeps else i)
-    f = _sigmoid((f + cell * peep_f if peeps else f) + forget_bias)
-    candidate = np.tanh(c)
+    """One step. `order` is that of the input, cell, forget and output gates in `sums`."""
+    gates = sums.reshape(len(sums), 4, cell.shape[-1])
+    i, c, f, o = (gates[:, order.index(gate)] for gate in "icfo")
+    if peepholes:
+        i, f = i + cell * peepholes[0], f + cell * peepholes[1]
+    i, f, candidate = _sigmoid(i), _sigmoid(f + forget_bias), np.tanh(c)
     cell = i * candidate + f * cell
     cell = np.clip(cell, -clip, clip) if clip > 0 else cell
-    o, squashed = _sigmoid(o + cell * peep_o if peeps else o), np.tanh(cell)
+    o, squashed = _sigmoid(o + cell * peepholes[2] if peepholes else o), np.tanh(cell)
     return i, cell, f, o, candidate, squashed, o * squashed
 
 
 @op("LSTMBlockCell", shape=lambda x, cell, *others: [cell.shape.with_rank(2)] * 7)
 def _lstm_cell(*inputs: Array, forget_bias: float, cell_clip: float, use_peephole: bool) -> Any:
-    return _lstm(inputs, "icfo", forget_bias, cell_clip, use_peephole)
+    x, cell, hidden, weights, *peepholes, bias = inputs
+    sums = np.concatenate([x, hidden], 1) @ weights + bias
+    return _lstm(sums, cell, use_peephole and peepholes, "icfo", forget_bias, cell_clip)
 
 
-def _sequence(
-    length: Array, x: Array, cell: Array, hidden: Array, weights: Any, *attrs: Any
-) -> Any:
+def _sequence(inputs: tuple[Array, ...], use_peephole: bool, *attrs: Any) -> Any:
+    length, x, cell, hidden, weights, *peepholes, bias = inputs
     if x.ndim != 3 or not 0 <= rules.one(length, "seq_len_max") <= len(x):
         raise ValueError(f"seq_len_max is {length}, which does not fit x of shape {list(x.shape)}")
-    results = np.zeros((7, len(x), *cell.shape), x.dtype)
-    for step in range(int(length)):
-        results[:, step] = _lstm((x[step], cell, hidden, *weights), *attrs)
+    results, depth = np.zeros((7, len(x), *cell.shape), x.dtype), x.shape[2]
+    for step, given in enumerate(np.tensordot(x[: int(length)], weights[:depth], 1) + bias):
+        sums = given + hidden @ weights[depth:]
+        results[:, step] = _lstm(sums, cell, use_peephole and peepholes, *attrs)
         cell, hidden = results[1, step], results[6, step]
     return tuple(results)
 
@@ -55,14 +56,12 @@ def _sequence_shape(length: Tensor, x: Tensor, cell: Tensor, *others: Tensor) ->
 
 @op("BlockLSTM", shape=_sequence_shape)
 def _block_lstm(*inputs: Array, forget_bias: float, cell_clip: float, use_peephole: bool) -> Any:
-    length, x, cell, hidden, *weights = inputs
-    return _sequence(length, x, cell, hidden, weights, "icfo", forget_bias, cell_clip, use_peephole)
+    return _sequence(inputs, use_peephole, "icfo", forget_bias, cell_clip)
 
 
 @op("BlockLSTMV2", shape=_sequence_shape)
 def _block_lstm_v2(*inputs: Array, cell_clip: float, use_peephole: bool) -> Any:
-    length, x, cell, hidden, *weights = inputs
-    return _sequence(length, x, cell, hidden, weights, "ifco", 0, cell_clip, use_peephole)
+    return _sequence(inputs, use_peephole, "ifco", 0, cell_clip)
 
 
 @op("GRUBlockCell", shape=lambda x, hidden, *others: [hidden.shape.with_rank(2)] * 4)
