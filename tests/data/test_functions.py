@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import tfcompat as tf
+from tfcompat._data import tracing
 
 
 def test_function_converts_arrays_and_results():
@@ -54,3 +55,18 @@ def test_numpy_function_in_a_session():
             session.run(tf.numpy_function(lambda x: 1.5, [x], tf.float32), {x: 1})
         with pytest.raises(tf.errors.UnknownError, match="KeyError"):
             session.run(tf.compat.v1.py_func(lambda x: {}[x], [x], tf.int64), {x: 1})
+
+
+def test_a_slow_function_does_not_read_a_generator_ahead(monkeypatch):
+    monkeypatch.setattr(tracing, "_SLOW_SECONDS", -1)
+    made = []
+
+    def numbers():
+        for number in range(40):
+            made.append(number)
+            yield number
+
+    inner = lambda _: tf.data.Dataset.from_generator(numbers, tf.int64)  # noqa: E731
+    for source in inner(0), tf.data.Dataset.range(1).flat_map(inner):
+        made.clear()
+        assert [len(made) for _ in source.map(lambda x: x + 1)] == list(range(1, 41))

@@ -250,7 +250,7 @@ class Keyed(OneToOne):
     drains = True
 
     def stream(self, run: Run) -> Stream:
-        for outcome in self.key.outcomes(run.read(self.source), run):
+        for outcome in self.key.outcomes(self.source, run):
             if isinstance(outcome, OpError):
                 yield outcome
             else:

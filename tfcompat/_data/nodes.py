@@ -39,6 +39,9 @@ class Share(NamedTuple):
 class Deferred:
     """An argument that has a value only when a graph runs, if it is a template."""
 
+    calls_python = False
+    """Whether reading from it may wait for the user's code, so that it must not be read ahead."""
+
     @property
     def captures(self) -> list[SymbolicTensor]:
         raise NotImplementedError
@@ -140,6 +143,7 @@ class Node(Deferred):
         self._is_template = bool(self._captures) or any(each.is_template for each in self.parts)
         self.draws: bool = any(getattr(each, "draws", False) for each in self.parts)
         """Whether it, or a node that it reads from, has a seed."""
+        self.calls_python: bool = self.calls_python or any(x.calls_python for x in self.parts)
         self.check()
         self.cardinality = UNKNOWN if self._captures else self.size()
 

@@ -80,6 +80,7 @@ class Generated(Node):
     given: list[Any]
     title = "FlatMap"
     is_repeatable = False
+    calls_python = True
 
     def why_not_resumable(self, run: Run) -> str | None:
         return None if run.saved is None else "it is inside a Python generator"

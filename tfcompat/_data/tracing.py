@@ -11,8 +11,8 @@ from typing import Any
 
 from tfcompat._api.control import autograph
 from tfcompat._data import blocks, structure, threads
-from tfcompat._data.blocks import Block, Cursor, Row, Stream, UncutBlock
-from tfcompat._data.nodes import AUTOTUNE, Deferred, cores
+from tfcompat._data.blocks import Block, Cursor, Row, UncutBlock
+from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, cores
 from tfcompat._data.runs import Run
 from tfcompat._graph import executor, function, lowering, tracing
 from tfcompat._graph.batches import Same
@@ -58,6 +58,16 @@ def _gathered(first: Block | OpError, cursor: Cursor, count: int) -> list[Block 
     return [*([blocks.join(pieces)] if pieces else []), *([item] if item else [])]
 
 
+def _calls_python(traced: function.Function) -> bool:
+    for op in traced.graph.get_operations():
+        built = getattr(op._held and op._held.value, "args", ())[:1]  # a dataset's node
+        if op.type == "PyFunc" or any(getattr(each, "calls_python", False) for each in built):
+            return True
+        if any(map(_calls_python, function.traced_in(op))):
+            return True
+    return False
+
+
 class _Compiled:
     """What all passes share of some traces that each feed the next."""
 
@@ -92,6 +102,7 @@ class Function(Deferred):
         self.traces, self.spec = (traced,), spec
         self._captures = traced.captures
         self._captured: list[Array] = []
+        self.calls_python = _calls_python(traced)
         self._shared: dict[Any, _Compiled] = {}  # with its copies
 
     def __getstate__(self) -> dict[str, Any]:
@@ -148,11 +159,11 @@ class Function(Deferred):
         plan, captured = self._spreader(run).plan, self._captured
         return lambda *row: plan.run(*row, *captured)
 
-    def outcomes(self, stream: Stream, run: Run, parallel: int | None = None) -> Iterator[Outcome]:
-        """Apply it to a stream. With `parallel`, threads take over once it has proved slow."""
+    def outcomes(self, source: Node, run: Run, parallel: int | None = None) -> Iterator[Outcome]:
+        """Apply it to a node's elements. With `parallel`, Python that is slow gets threads too."""
         compiled = self._compiled
         apply = functools.partial(self._apply, compiled, self._spreader(run))
-        cursor = stream if isinstance(stream, Cursor) else Cursor(stream)
+        cursor = run.read(source)
         batchable, strict = compiled.plan.batchable, run.strict and compiled.orderly
         workers = 1 if strict or not parallel else cores() if parallel == AUTOTUNE else parallel
         slow = 0
@@ -161,15 +172,17 @@ class Function(Deferred):
             return cursor.take(1 if strict else compiled.length)
 
         while piece := take():
-            # Slow elements that come one by one are gathered, for the spreader's threads.
-            gathered = _gathered(piece, cursor, workers) if slow > 1 and batchable else [piece]
+            # Slow elements that come a few at a time are gathered, for the spreader's threads.
+            wanted = workers if source.calls_python or strict else compiled.length
+            uncut = isinstance(piece, UncutBlock) and piece.is_batch
+            gathers = slow > 1 and batchable and not uncut
+            gathered = _gathered(piece, cursor, wanted) if gathers else [piece]
             start = time.perf_counter()
             done = [outcome for each in gathered for outcome in apply(each)]
-            if workers > 1:
-                seconds = (time.perf_counter() - start) / getattr(gathered[0], "count", 1)
-                slow = slow + 1 if seconds > _SLOW_SECONDS else 0
+            seconds = (time.perf_counter() - start) / getattr(gathered[0], "count", 1)
+            slow = slow + 1 if seconds > _SLOW_SECONDS / (10 if batchable else 1) else 0
             yield from done
-            if slow > 1 and not (batchable or compiled.orderly):
+            if workers > 1 and slow > 1 and not (batchable or compiled.orderly):
                 for done in threads.in_parallel(apply, iter(take, None), workers):
                     yield from done
 

@@ -52,7 +52,7 @@ class Map(OneToOne):
 
     def stream(self, run: Run) -> Stream:
         source, function = self._fused
-        for outcome in function.outcomes(run.read(source), run, self.parallel):
+        for outcome in function.outcomes(source, run, self.parallel):
             yield outcome if isinstance(outcome, OpError) else outcome[1]
 
 
@@ -69,7 +69,7 @@ class Filter(Separable):
     drains = True
 
     def stream(self, run: Run) -> Stream:
-        for outcome in self.predicate.outcomes(run.read(self.source), run):
+        for outcome in self.predicate.outcomes(self.source, run):
             if isinstance(outcome, OpError):
                 yield outcome
             elif (mask := _mask(outcome[1])).all():
@@ -84,7 +84,7 @@ class TakeWhile(Step):
     drains = stops_early = True
 
     def stream(self, run: Run) -> Stream:
-        for outcome in self.predicate.outcomes(run.read(self.source), run):
+        for outcome in self.predicate.outcomes(self.source, run):
             if isinstance(outcome, OpError):
                 yield outcome
             elif (mask := _mask(outcome[1])).all():

@@ -27,6 +27,7 @@ from tfcompat.backends import get_threads
 PIECE_BYTES = 1 << 20
 """What the largest value of a piece should take."""
 _HEAVY_SECONDS = 0.002  # Starting a thread takes a twentieth of it.
+_LEAST_PIECE = 4  # Each piece costs some Python for each op.
 _PIECES_A_THREAD = 4
 _TRIAL_EVERY = 24
 
@@ -137,7 +138,7 @@ class Spreader:
         return [Plan(stage, self.plan.state) for stage in _stages(self.plan.program)]
 
     def _in_pieces(self, stage: Plan, length: int, inputs: list[Any], threads: int) -> list[Any]:
-        size = PIECE_BYTES // ((stage.widest or self.widest) + 1)
+        size = max(PIECE_BYTES // ((stage.widest or self.widest) + 1), _LEAST_PIECE)
         if threads > 1:
             size = min(size, length // (threads * _PIECES_A_THREAD))
         spans = [

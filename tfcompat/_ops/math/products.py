@@ -21,12 +21,23 @@ from tfcompat.plugin import Array
 _HINTS = ["grad_a", "grad_b", "grad_x", "grad_y", "a_is_sparse", "b_is_sparse"]
 
 
+_ONE_THREAD = 1 << 18  # OpenBLAS shares out a product of more multiplications than this.
+
+
 def _product_shape(x: TensorShape, y: TensorShape, turn_x: bool, turn_y: bool) -> Any:
     rows, inner = list(x.with_rank_at_least(2)[-2:] or [None] * 2)[:: -1 if turn_x else 1]
     other, columns = list(y.with_rank_at_least(2)[-2:] or [None] * 2)[:: -1 if turn_y else 1]
     if len({inner, other} - {None}) > 1:
         raise ValueError(f"Dimensions must be equal, but are {inner} and {other}")
     return rules.broadcast_shapes(x[:-2], y[:-2]).concatenate([rows, columns])
+
+
+def _times(a: Array, b: Array) -> Array:
+    """`a @ b`. A small one goes in bands, since waking BLAS's threads would cost more than it."""
+    rows, band = a.shape[-2], _ONE_THREAD // max(b.shape[-2] * b.shape[-1], 1)
+    if not 8 <= band < rows <= 64 * band:
+        return np.asarray(a @ b)
+    return np.concatenate([a[..., at : at + band, :] @ b for at in range(0, rows, band)], axis=-2)
 
 
 def _product(x: Array, y: Array, turn_x: bool, turn_y: bool, own_axes: int = 0) -> Array:
@@ -37,10 +48,10 @@ def _product(x: Array, y: Array, turn_x: bool, turn_y: bool, own_axes: int = 0) 
     b = widened(y).swapaxes(-1, -2) if turn_y else widened(y)
     if b.ndim == own_axes + 2 < a.ndim:  # One large product is quicker than many small ones.
         rows = a.reshape(*a.shape[:own_axes], math.prod(a.shape[own_axes:-1]), a.shape[-1])
-        result = (rows @ b).reshape(*a.shape[:-1], b.shape[-1])
+        result = _times(rows, b).reshape(*a.shape[:-1], b.shape[-1])
     else:
         rank = max(a.ndim, b.ndim)
-        result = _of_rank(a, rank, own_axes) @ _of_rank(b, rank, own_axes)
+        result = _times(_of_rank(a, rank, own_axes), _of_rank(b, rank, own_axes))
     return np.asarray(result, x.dtype)
 
 
