@@ -23,7 +23,8 @@ def dataset(write_records):
     features = {"pythonClassName": "a.FeaturesDict", "featuresDict": {"features": {"steps": steps}}}
     Path(FOLDER, "dataset_info.json").write_text(json.dumps(info))
     Path(FOLDER, "features.json").write_text(json.dumps(features))
-    example = tf.train.Example(features={"feature": {"steps/x": {"int64_list": {"value": [1, 2]}}}})
+    example = tf.train.Example()
+    example.features.feature["steps/x"].int64_list.value.extend([1, 2])
     for index, count in enumerate([2, 1]):
         write_records(SHARD.format(index), [example] * count)
 

@@ -171,7 +171,8 @@ def test_memory_does_not_grow_with_the_file(cli, write_records):
 @pytest.mark.parametrize("count", [1, 2, 5])
 @pytest.mark.parametrize("has_context", [False, True])
 def test_a_list_of_examples_is_not_a_sequence_example(cli, write_records, count, has_context):
-    inner = tf.train.Example(features={"feature": {"a": {"int64_list": {"value": [1]}}}})
+    inner = tf.train.Example()
+    inner.features.feature["a"].int64_list.value.append(1)
     field = bytes([inner.ByteSize()]) + inner.SerializeToString()
     write_records("data", [(b"\x0a" + field) * count + (b"\x12" + field) * has_context])
     assert cli.json("show", "data")["type"] == "bytes"

@@ -56,6 +56,7 @@ def test_numpy_takes_a_gfile():
         ("*.txt", ["./t.txt"]),
         (["d/a", "d/[^a]"], ["d/a", "d/s"]),
         ("missing/*", []),
+        ({"d/a"}, ["d/a"]),
     ],
 )
 def test_glob(pattern, expected):
@@ -104,7 +105,8 @@ def test_errors(call, error):
 def test_the_internal_names(tmp_path):
     from tfcompat.python.lib.io import file_io
 
-    file_io.write_string_to_file(tmp_path / "a", "é")
+    file_io.write_string_to_file(tmp_path / "a", "old")
+    file_io.atomic_write_string_to_file(tmp_path / "a", "é")
     assert file_io.file_exists(tmp_path / "a")
     with file_io.FileIO(tmp_path / "a", "r", "UTF8") as file:
         assert file.read() == "é"

@@ -254,3 +254,12 @@ def test_ctrl_c_while_a_model_is_replaced_puts_the_old_one_back(root):
         if read_export(root) != 1:
             break
     assert after > 10 and read_export(root) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs flock")
+def test_a_folder_that_another_program_has_locked(tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "_LOCK_SECONDS", 0.01)
+    with local.Local().lock(str(tmp_path)) as locked:
+        for n in 1, 2:
+            write_checkpoint(tmp_path, n)
+    assert locked and (read_checkpoint(tmp_path), gfile.listdir(tmp_path)) == (2, CHECKPOINT)

@@ -44,7 +44,8 @@ def test_the_only_function_with_an_input_signature_is_served(tmp_path):
     assert {key: value.numpy() for key, value in found.items()} == {"output_0": 8, "output_1": 3}
     module.g = tf.function(lambda x: x, [SCALAR])
     tf.saved_model.save(module, tmp_path / "a")
-    assert not tf.saved_model.load(tmp_path / "a").signatures
+    options = tf.saved_model.LoadOptions(experimental_io_device="/job:localhost")
+    assert not tf.saved_model.load(tmp_path / "a", options=options).signatures
 
 
 def test_what_cannot_be_exported_leaves_nothing(tmp_path):

@@ -285,3 +285,15 @@ def test_mutants_with_sound_checksums_fail_cleanly(tmp_path):
         except tf.errors.OpError:
             refused += 1
     assert refused > 100
+
+
+def test_init_from_checkpoint():
+    v1 = tf.compat.v1
+    tf.train.write_checkpoint("c", {"old/a": 1.0, "b": 2.0, "c": 3.0})
+    with tf.Graph().as_default(), tf.Session() as session:
+        found = [v1.get_variable(name, []) for name in ("new/a", "named", "given")]
+        v1.train.init_from_checkpoint("c", {"old/": "new/", "b": "named", "c": found[2]})
+        session.run(v1.global_variables_initializer())
+        assert session.run(found) == [1, 2, 3]
+        with pytest.raises(ValueError, match="given is not found"):
+            v1.train.init_from_checkpoint("c", {"/": "/"})

@@ -143,11 +143,14 @@ def turn(path: str) -> Iterator[bool]:
 
     Each leaves a notice and then looks for others', so True also means that no other was in the
     block when this one entered. Where there are locks, those on one machine take turns, and so
-    know that a notice from their own machine is a dead writer's.
+    know that a notice with their machine's mark is a dead writer's.
     """
     files, notices = system.system_of(path), f"{path}.turn"
     here = f"{notices}{zlib.crc32(platform.node().encode()):08x}"
-    with files.lock(system.parent(path)) as locked, temporary(here) as notice:
+    with (
+        files.lock(system.parent(path)) as locked,
+        temporary(here if locked else f"{notices}{0:08x}") as notice,
+    ):
         files.open(notice, "wb").close()
         names = (name for rest, name in siblings(notices).items() if _NOTICE.fullmatch(rest))
         others = {name: files.find(name) for name in names}

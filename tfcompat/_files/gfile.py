@@ -188,8 +188,9 @@ def listdir(path: Any) -> list[str]:
 
 
 def glob(pattern: Any) -> list[str]:
-    """Return the paths that match a pattern, or any of a list. `*` and `?` do not match "/"."""
-    patterns = pattern if isinstance(pattern, list | tuple) else [pattern]
+    """Return the paths that match a pattern, or any of several. No wildcard matches "/"."""
+    is_one = isinstance(pattern, str | bytes | os.PathLike) or getattr(pattern, "ndim", 1) == 0
+    patterns = [pattern] if is_one else list(pattern)
     return [_scheme(each) + path for each in patterns for path in sorted(_call("glob", each))]
 
 

@@ -6,8 +6,9 @@ import codecs
 from collections.abc import Iterator
 from typing import Any
 
-from tfcompat._files import gfile
+from tfcompat._files import atomic, gfile
 from tfcompat._files.local import FileStatistics
+from tfcompat._values import text
 
 
 def Copy(oldpath: Any, newpath: Any, overwrite: bool = False) -> None:
@@ -68,6 +69,12 @@ class FileIO(gfile.GFile):
 def read_file_to_string(filename: Any, binary_mode: bool = False) -> Any:
     with gfile.GFile(filename, "rb" if binary_mode else "r") as file:
         return file.read()
+
+
+def atomic_write_string_to_file(
+    filename: Any, contents: str | bytes, overwrite: bool = True
+) -> None:
+    atomic.write_whole(gfile._free_target(filename, overwrite), text.as_bytes(contents))
 
 
 def write_string_to_file(filename: Any, file_content: str | bytes) -> None:

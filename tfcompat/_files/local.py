@@ -7,10 +7,13 @@ import os
 import re
 import stat as modes
 import sys
+import time
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from tfcompat._files import patterns
+
+_LOCK_SECONDS = 2.0
 
 
 class FileStatistics(NamedTuple):
@@ -112,7 +115,7 @@ class Local:
 
     @contextlib.contextmanager
     def lock(self, folder: str) -> Iterator[bool]:
-        """Wait to be the only one in a folder. Yields False where there are no locks."""
+        """Wait a while to be the only one in a folder, and yield whether that has worked."""
         if sys.platform == "win32":
             yield False
             return
@@ -123,7 +126,13 @@ class Local:
             with contextlib.suppress(OSError):
                 descriptor = os.open(folder or ".", os.O_RDONLY)
                 stack.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
+                deadline = time.monotonic() + _LOCK_SECONDS
+                while time.monotonic() < deadline:  # Another program may hold it for good.
+                    with contextlib.suppress(BlockingIOError):
+                        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        break
+                    time.sleep(0.002)
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 # Closing is not enough: a forked child has the descriptor too.
                 stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
                 locked = True

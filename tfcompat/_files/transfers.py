@@ -152,18 +152,20 @@ class _Spool:
     def __init__(self, send: Callable[[str], object]) -> None:
         descriptor, self._path = tempfile.mkstemp(prefix="tfcompat-upload-")
         self.file = open(descriptor, "r+b")  # noqa: SIM115
-        self.changed = False
-        self._send, self._process = send, os.getpid()
+        self.writer: int | None = None
+        """The process whose changes have not been sent. Its copy in a forked child sends none."""
+        self._send, self._creator = send, os.getpid()
 
     def send(self) -> None:
-        if self.changed:
+        if self.writer == os.getpid():
             self.file.flush()
             with as_os_errors():
                 self._send(self._path)
-            self.changed = False
+            self.writer = None
 
     def close(self) -> None:
-        if os.getpid() != self._process:  # A forked child must leave its parent's file alone.
+        if self._creator != os.getpid():
+            self.send()
             return
         try:
             with self.file:
@@ -182,7 +184,7 @@ class Upload(io.BufferedIOBase):
         if old is not None:
             shutil.copyfileobj(old, self._file, _AHEAD_BYTES)
             self._file.seek(0, os.SEEK_END if self._appends else os.SEEK_SET)
-        self._spool.changed = old is None
+        self._spool.writer = os.getpid() if old is None else None
 
     def readable(self) -> bool:
         return True
@@ -201,7 +203,7 @@ class Upload(io.BufferedIOBase):
     def write(self, data: Any) -> int:
         if self._appends:
             self._file.seek(0, os.SEEK_END)
-        self._spool.changed = True
+        self._spool.writer = os.getpid()
         return self._file.write(data)
 
     def flush(self) -> None:
@@ -210,7 +212,7 @@ class Upload(io.BufferedIOBase):
 
     def discard(self) -> None:
         """Close without sending."""
-        self._spool.changed = False
+        self._spool.writer = None
         self.close()
 
     def close(self) -> None:

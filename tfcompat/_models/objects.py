@@ -28,6 +28,7 @@ from tfcompat._models.loaded_functions import (
     Unusable,
     signature_of,
 )
+from tfcompat._models.refusals import refuse
 from tfcompat._models.tensor_info import get_tensor_from_tensor_info
 from tfcompat._ops import rules
 from tfcompat._ops.state.table_kinds import Table
@@ -341,13 +342,36 @@ class _Objects:
                         table.restore(*(self.checkpoint[f"{stem}-{part}"] for part in _PARTS))
 
 
-def load(export_dir: Any, tags: str | Iterable[str] | None = None, options: None = None) -> Any:
+class LoadOptions:
+    """How to load. This process reads all files, whatever device is named."""
+
+    def __init__(
+        self,
+        allow_partial_checkpoint: bool = False,
+        experimental_io_device: str | None = None,
+        experimental_skip_checkpoint: bool = False,
+        experimental_variable_policy: None = None,
+        experimental_load_function_aliases: bool = False,
+    ) -> None:
+        refuse(
+            "LoadOptions",
+            allow_partial_checkpoint=allow_partial_checkpoint,
+            experimental_skip_checkpoint=experimental_skip_checkpoint,
+            experimental_variable_policy=experimental_variable_policy,
+            experimental_load_function_aliases=experimental_load_function_aliases,
+        )
+        self.experimental_io_device = experimental_io_device
+
+
+def load(
+    export_dir: Any, tags: str | Iterable[str] | None = None, options: LoadOptions | None = None
+) -> Any:
     """Load a SavedModel, and return an object with its `signatures`, functions and variables.
 
     `tf.saved_model.read` describes a model without reading its variables.
     """
-    if options is not None:
-        raise NotImplementedError("tfcompat's saved_model.load takes no options.")
+    if not isinstance(options, LoadOptions | None):
+        raise TypeError(f"`options` must be a tf.saved_model.LoadOptions, not {options!r}.")
     model = view.read(export_dir)
     if tags is None and len(model.meta_graphs) > 1:
         sets = list(map(sorted, model.tag_sets))

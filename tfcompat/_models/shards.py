@@ -14,7 +14,7 @@ from tfcompat._models.table import Damaged
 from tfcompat.backends._selection import kernels
 
 PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
-_SHARE_BYTES = 2 << 20  # The least that is worth a thread.
+_SHARE_BYTES = 1 << 20  # The least that is worth a thread.
 _THREADS = 8
 _POLYNOMIAL = 0x82F63B78  # CRC32C's, with the highest bit for x^0.
 

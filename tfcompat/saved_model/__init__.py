@@ -35,7 +35,7 @@ from tfcompat._models.constants import (
 )
 from tfcompat._models.editing import edit_signatures
 from tfcompat._models.export import SaveOptions, save
-from tfcompat._models.objects import load
+from tfcompat._models.objects import LoadOptions, load
 from tfcompat._models.objects import load as load_v2
 from tfcompat._models.signature_defs import (
     build_signature_def,
@@ -95,6 +95,7 @@ __all__ = [
     "Asset",
     "AssetFile",
     "Builder",
+    "LoadOptions",
     "MetaGraph",
     "SaveOptions",
     "SavedModel",

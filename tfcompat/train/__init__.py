@@ -29,6 +29,7 @@ from tfcompat._models.object_checkpoints import (
     TrackableView,
 )
 from tfcompat._models.saver import Saver, import_meta_graph
+from tfcompat._models.warm_start import init_from_checkpoint
 from tfcompat._records.events import summary_iterator
 
 __all__ = [
@@ -57,6 +58,7 @@ __all__ = [
     "get_global_step",
     "get_or_create_global_step",
     "import_meta_graph",
+    "init_from_checkpoint",
     "latest_checkpoint",
     "list_variables",
     "load_checkpoint",

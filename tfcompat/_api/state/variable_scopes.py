@@ -61,6 +61,11 @@ def _scopes_of_graph() -> _Scopes:
     return _scopes.setdefault(_home(), _Scopes())
 
 
+def stored_variables() -> dict[str, Variable]:
+    """Those that `get_variable` has made in the default graph, by name."""
+    return dict(_stores.get(_home(), {}))
+
+
 def get_variable_scope() -> VariableScope:
     """Return the innermost variable scope."""
     return _scopes_of_graph().current

@@ -4,7 +4,12 @@ from tfcompat import _namespace
 from tfcompat._files.gfile_v1 import Copy as copy
 from tfcompat._files.gfile_v1 import DeleteRecursively as delete_recursively
 from tfcompat._files.gfile_v1 import Exists as file_exists
-from tfcompat._files.gfile_v1 import FileIO, read_file_to_string, write_string_to_file
+from tfcompat._files.gfile_v1 import (
+    FileIO,
+    atomic_write_string_to_file,
+    read_file_to_string,
+    write_string_to_file,
+)
 from tfcompat._files.gfile_v1 import Glob as get_matching_files
 from tfcompat._files.gfile_v1 import IsDirectory as is_directory
 from tfcompat._files.gfile_v1 import ListDirectory as list_directory
@@ -17,6 +22,7 @@ from tfcompat._files.gfile_v1 import Walk as walk
 
 __all__ = [
     "FileIO",
+    "atomic_write_string_to_file",
     "copy",
     "create_dir",
     "delete_file",
