@@ -69,8 +69,9 @@ def gelu(features: Any, approximate: bool = False, name: str | None = None) -> A
         if not x.dtype.is_floating:
             raise ValueError(f"`features` must be floats, not {x.dtype.name}.")
         if not approximate:
-            return 0.5 * x * functions.erfc(x * -math.sqrt(0.5))
-        return 0.5 * x * (1 + functions.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)))
+            return 0.5 * x * functions.erfc(-x * cast(math.sqrt(0.5), x.dtype))
+        cubic = x + cast(0.044715, x.dtype) * x * x * x
+        return 0.5 * x * (1 + functions.tanh(math.sqrt(2 / math.pi) * cubic))
 
     with name_scope_v1(name, "Gelu", [features]):
         return on_values(activate, features)
