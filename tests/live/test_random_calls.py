@@ -206,7 +206,9 @@ def test_a_random_call(name, draw):
     for seed in range(ROUNDS):
         arguments = draw(Draw([zlib.crc32(name.encode()), seed]))
         got, wanted = (result_of(tf, name, arguments) for tf in (tfcompat, tensorflow))
-        empty = isinstance(got, dict) and [*got.values()][0][1] == []  # TensorFlow refuses some.
+        empty = (
+            isinstance(got, dict) and next(iter(got.values()))[1] == []
+        )  # TensorFlow refuses some.
         assert agree(got, wanted, 10) or (empty and failed(wanted)), (arguments, got, wanted)
         answered += not failed(wanted)
     assert answered >= ROUNDS // 4

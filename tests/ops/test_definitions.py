@@ -9,25 +9,14 @@ import tfcompat_conformance
 from tfcompat import _ops
 from tfcompat._graph import registry, signatures
 
-# Ops that these tests do not hold for yet.
-DROP_ATTRS = """
-ParseExampleV2
-ParseSequenceExample ParseSequenceExampleV2 ParseSingleExample
-
-
-"""
-LACK_CASES = """
-BatchNormWithGlobalNormalization
-BitwiseXor IdentityN
-
-MatchingFiles NoOp ParseExample ParseExampleV2 ParseSequenceExample ParseSequenceExampleV2
-ParseSingleExample ParseSingleSequenceExample
-Prelinearize PrelinearizeTuple PrintV2 ReadFile
-SerializeTensor Snapshot StopGradient
-WriteFile ZerosLike
-AudioSummaryV2 HistogramSummary ImageSummary MergeSummary MergeV2Checkpoints Restore RestoreSlice
-RestoreV2 Save SaveSlices SaveV2 ScalarSummary ShardedFilename ShardedFilespec TensorSummaryV2
-"""
+WITHOUT_CASES = {
+    "BatchNormWithGlobalNormalization": "TensorFlow runs it only in graphs older than version 9",
+    "ImageSummary": "TensorFlow cannot call it eagerly; tests/records has it in a graph",
+    "IteratorV2": "a handle, which compiling a graph replaces",
+    "VarHandleOp": "the same",
+    "Variable": "the same",
+    "VariableV2": "the same",
+}
 
 WATCH = """
 import sys, pytest
@@ -47,7 +36,7 @@ unseen = set(_ops.modules())
 for name in unseen:
     found = registry.find(name)
     registry.DEFINITIONS[name] = found._replace(compute=Watched(name, found.compute))
-pytest.main([sys.argv[1], "-qq", "-m", "not slow", "-k", "numpy and (test_ops or test_graphs)"])
+pytest.main([sys.argv[1], "-qq", "-m", "not slow", "-k", "numpy and not test_linearize"])
 print("\\nunseen:", *sorted(unseen))
 """
 
@@ -63,7 +52,7 @@ def dropped(op_type, definition):
 def test_no_attr_is_dropped_in_silence():
     found = {name: dropped(name, registry.find(name)) for name in _ops.modules()}
     assert not {
-        name: attrs for name, attrs in found.items() if attrs and name not in DROP_ATTRS.split()
+        name: attrs for name, attrs in found.items() if attrs
     }
 
 
@@ -77,4 +66,4 @@ def test_a_dropped_attr_is_found():
 def test_every_op_has_a_case():
     command = [sys.executable, "-c", WATCH, *tfcompat_conformance.__path__]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert not set(done.stdout.rpartition("unseen:")[2].split()) - set(LACK_CASES.split())
+    assert not set(done.stdout.rpartition("unseen:")[2].split()) - set(WITHOUT_CASES)

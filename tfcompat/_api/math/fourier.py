@@ -126,7 +126,7 @@ def dct(
         if type not in (1, 2, 3, 4) or norm not in (None, "ortho") or (type == 1 and norm):
             raise ValueError(f"There is no cosine transform of type {type} with the norm {norm!r}.")
         length = x.shape[-1] if n is None else sizes.known(n)
-        if isinstance(length, int) and length < 1 + (type == 1):
+        if isinstance(length, int) and length < (2 if type == 1 else n is not None):
             raise ValueError(f"A cosine transform of type {type} cannot have the length {length}.")
         return _cosines(x if n is None else sizes.fitted(x, -1, length), type, bool(norm))
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from tfcompat._api.array import creation, indexing, joining, shapes, sizes
 from tfcompat._api.control import assertions
+from tfcompat._api.control.loops import while_loop
+from tfcompat._api.math import elementwise as ops
 from tfcompat._api.math import functions, matrices, sorting
 from tfcompat._api.math.elementwise import cast, maximum
 from tfcompat._api.math.products import matmul
@@ -59,9 +61,27 @@ def inv(input: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
     return apply("MatrixInverse", input, adjoint=adjoint, name=name)
 
 
-def expm(input: Any, name: str | None = None) -> Tensor:
+def expm(input: Any, name: str | None = None) -> Any:
     """Return the matrix exponentials."""
-    return apply("MatrixExponential", input, name=name)
+    with name_scope_v1(name, "matrix_exponential", [input]):
+        x = convert_to_tensor(input, name="input")
+        if not (x.dtype.is_floating or x.dtype.is_complex):
+            raise ValueError(f"Expected a matrix of floats, not of {x.dtype.name}.")
+        wide = cast(x, dtypes.complex128 if x.dtype.is_complex else dtypes.float64)
+        # Halve it until the series converges quickly, and then square the result as often.
+        norms = maximum(reduce_max(reduce_sum(ops.abs(wide), -1, True), -2, True), 1)
+        halvings = indexing.where(ops.is_finite(norms), ops.ceil(ops.log(norms) / np.log(2)), 0)
+        small = wide * cast(0.5**halvings, wide.dtype)
+        result = identity = matrices.eye(sizes.size_at(x, -1), dtype=wide.dtype)
+        for k in range(18, 0, -1):
+            result = identity + matmul(small, result) / k
+        _, result = while_loop(
+            lambda left, _: reduce_max(left) > 0,
+            lambda left, power: (left - 1, indexing.where(left > 0, power @ power, power)),
+            (halvings, result),
+            (halvings.shape, x.shape),
+        )
+        return cast(result, x.dtype)
 
 
 def logm(input: Any, name: str | None = None) -> Tensor:

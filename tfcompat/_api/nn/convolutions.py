@@ -193,7 +193,15 @@ def atrous_conv2d_transpose(
     value: Any, filters: Any, output_shape: Any, rate: Any, padding: Any, name: str | None = None
 ) -> Tensor:
     """`conv2d_transpose` with the dilation `rate`."""
-    return conv2d_transpose(value, filters, output_shape, 1, padding, dilations=rate, name=name)
+    if rate < 1:
+        raise ValueError(f"`rate` must be at least 1, not {rate}.")
+    filters = convert_to_tensor(filters, dtype_hint=convert_to_tensor(value).dtype)
+    for axis in 0, 1:  # TensorFlow's op takes no dilations on a CPU, so the filter gets the gaps.
+        length = sizes.size_at(filters, axis) * rate
+        spread = sizes.padded(shapes.expand_dims(filters, axis + 1), axis + 1, rate - 1)
+        filters = sizes.respliced(spread, axis, axis + 2, [length])
+        filters = filters[(*[slice(None)] * axis, slice(length - rate + 1))]
+    return conv2d_transpose(value, filters, output_shape, 1, padding, name=name)
 
 
 def depthwise_conv2d_native(

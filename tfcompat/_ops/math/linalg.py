@@ -288,16 +288,3 @@ def _logarithm(input: Array) -> Any:
     for k in range(16, 0, -1):
         series = (triangle - identity) @ (identity / k - series)
     return _like(input, basis @ (series * 2.0**roots) @ _adjoint(basis))
-
-
-@op("MatrixExponential", shape=_square_shape, batch=_one)
-def _exponential(input: Array) -> Any:
-    """Halve the matrix until the series converges quickly, and then square the result as often."""
-    matrix = _squares(input).astype(np.complex128 if input.dtype.kind == "c" else np.float64)
-    halvings = np.maximum(np.frexp(_norms(matrix))[1], 0)
-    small, result = matrix * 0.5**halvings, (identity := np.eye(input.shape[-1]))
-    for k in range(18, 0, -1):
-        result = identity + small @ result / k
-    for done in range(halvings.max(initial=0)):
-        result = np.where(done < halvings, result @ result, result)
-    return _like(input, result)

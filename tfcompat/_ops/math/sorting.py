@@ -29,30 +29,16 @@ def _lowest(keys: Array, k: int) -> Array:
     return np.take_along_axis(places, order, -1)
 
 
-def _top(input: Array, k: int, index_type: Any) -> tuple[Array, Array]:
-    if not input.ndim or not 0 <= k <= input.shape[-1]:
-        raise ValueError(f"Cannot take {k} from the last axis of the shape {list(input.shape)}")
-    order = _lowest(~input if input.dtype.kind in "iu" else -rules.widened(input), k)
-    return np.take_along_axis(input, order, -1), order.astype(index_type)
+def _top_shapes(input: Tensor, k: Tensor) -> Any:
+    return [input.shape.with_rank_at_least(1)[:-1].concatenate([rules.static_int(k)])] * 2
 
 
-def _top_shapes(input: Tensor, k: int | None) -> Any:
-    return [input.shape.with_rank_at_least(1)[:-1].concatenate([k])] * 2
-
-
-@op(
-    "TopKV2",
-    shape=lambda input, k: _top_shapes(input, rules.static_int(k)),
-    batch=batched.leading(),
-    ignores=["sorted"],
-)
+@op("TopKV2", shape=_top_shapes, batch=batched.leading(), ignores=["sorted"])
 def _top_k(input: Array, k: Array, *, index_type: DType) -> tuple[Array, Array]:
-    return _top(input, rules.one(k, "k"), index_type._numpy)
-
-
-@op("TopK", shape=lambda input, *, k: _top_shapes(input, k), ignores=["sorted"])
-def _top_k_v1(input: Array, *, k: int) -> tuple[Array, Array]:
-    return _top(input, k, np.int32)
+    if not input.ndim or not 0 <= rules.one(k, "k") <= input.shape[-1]:
+        raise ValueError(f"Cannot take {k} from the last axis of the shape {list(input.shape)}")
+    order = _lowest(~input if input.dtype.kind in "iu" else -rules.widened(input), k.item())
+    return np.take_along_axis(input, order, -1), order.astype(index_type._numpy)
 
 
 @op("NthElement", shape=lambda input, n: input.shape[:-1], batch=batched.leading())

@@ -129,7 +129,12 @@ def _example_shapes(
     return feature_shapes(batch, num_sparse, dense_shapes, len(ragged_value_types))
 
 
-@op("ParseExampleV2", shape=_example_shapes, batch=example_batches.parse_example)
+@op(
+    "ParseExampleV2",
+    shape=_example_shapes,
+    batch=example_batches.parse_example,
+    ignores=["num_sparse"],
+)
 def parse_example(
     serialized: Array | Uncut,
     names: Array,
@@ -168,7 +173,12 @@ def _sequence_shapes(
     )
 
 
-@op("ParseSequenceExampleV2", shape=_sequence_shapes, batch=example_batches.parse_sequence_example)
+@op(
+    "ParseSequenceExampleV2",
+    shape=_sequence_shapes,
+    batch=example_batches.parse_sequence_example,
+    ignores=["Ncontext_sparse", "Nfeature_list_dense", "Nfeature_list_sparse"],
+)
 def parse_sequence_example(
     serialized: Array,
     debug_name: Array,

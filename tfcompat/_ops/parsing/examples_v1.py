@@ -69,7 +69,7 @@ def _single_shapes(*_: Any, num_sparse: int, dense_shapes: Shapes) -> Any:
     return examples.feature_shapes(SCALAR, num_sparse, dense_shapes, 0)[:4]
 
 
-@op("ParseSingleExample", shape=_single_shapes)
+@op("ParseSingleExample", shape=_single_shapes, ignores=["num_sparse"])
 def _parse_single(
     serialized: Array,
     defaults: list[Array],
@@ -125,7 +125,11 @@ def _sequence_shapes(rank: int, outputs: int) -> Any:
     return rule
 
 
-@op("ParseSequenceExample", shape=_sequence_shapes(1, 9))
+@op(
+    "ParseSequenceExample",
+    shape=_sequence_shapes(1, 9),
+    ignores=["Ncontext_dense", "Ncontext_sparse", "Nfeature_list_dense", "Nfeature_list_sparse"],
+)
 def _parse_sequence_batch(
     serialized: Array,
     names: Array,
