@@ -223,6 +223,28 @@ LIMITED = {
     "groups": ("proto_depth", INVALID, lambda n: parse(groups(n)), 4, 1_000_000),
     "messages": ("proto_depth", INVALID, lambda n: parse(variants(n)), 4, 5000),
 }  # fmt: skip
+GROWING = {
+    "range": tf.range,
+    "eye": tf.eye,
+    "linspace": lambda n: tf.linspace(0.0, 1.0, n),
+    "meshgrid": lambda n: tf.meshgrid(*[tf.range(int(n**0.5) + 9)] * 2),
+    "one_hot": lambda n: tf.one_hot([0], n),
+    "pad": lambda n: tf.pad([1], [[0, n]]),
+    "repeat": lambda n: tf.repeat([[1, 2]], [n], 0),
+    "sequence_mask": lambda n: tf.sequence_mask([n, 0, 0, 0]),
+    "scatter_nd": lambda n: tf.scatter_nd([[0]], [1], [n]),
+    "dynamic_stitch": lambda n: tf.dynamic_stitch([[n]], [[1]]),
+    "bincount": lambda n: tf.math.bincount([n]),
+    "histogram": lambda n: tf.histogram_fixed_width([1], [0, 9], n),
+    "confusion_matrix": lambda n: tf.math.confusion_matrix([n], [0]),
+    "segment_sum": lambda n: tf.math.segment_sum([1], [n]),
+    "diag": lambda n: tf.linalg.diag([1], k=n),
+    "qr": lambda n: tf.linalg.qr(tf.ones([int(n**0.5) + 9, 1]), full_matrices=True),
+    "rfft": lambda n: tf.signal.rfft([1.0], [n]),
+    "frame": lambda n: tf.signal.frame(tf.ones([2 * (side := int(n**0.5) + 9)]), side, 1),
+    "wav": lambda n: tf.audio.decode_wav(tf.audio.encode_wav([[0.0]], 8000), desired_samples=n),
+}
+LIMITED |= {name: ("fill_bytes", INVALID, job, 50, 2**30) for name, job in GROWING.items()}
 LOW = {"fill_bytes": 100, "rank": 3, "proto_depth": 3, "record_bytes": 3}
 
 

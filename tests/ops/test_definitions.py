@@ -12,6 +12,7 @@ from tfcompat._graph import registry, signatures
 WITHOUT_CASES = {
     "BatchNormWithGlobalNormalization": "TensorFlow runs it only in graphs older than version 9",
     "ImageSummary": "TensorFlow cannot call it eagerly; tests/records has it in a graph",
+    "PrelinearizeTuple": "TensorFlow has no CPU kernel; tests/ops/test_layout.py has it",
     "IteratorV2": "a handle, which compiling a graph replaces",
     "VarHandleOp": "the same",
     "Variable": "the same",
@@ -36,7 +37,7 @@ unseen = set(_ops.modules())
 for name in unseen:
     found = registry.find(name)
     registry.DEFINITIONS[name] = found._replace(compute=Watched(name, found.compute))
-pytest.main([sys.argv[1], "-qq", "-m", "not slow", "-k", "numpy and not test_linearize"])
+pytest.main([sys.argv[1], "-qq", "-m", "not slow", "-k", "numpy and (test_op or test_programs)"])
 print("\\nunseen:", *sorted(unseen))
 """
 
@@ -51,9 +52,7 @@ def dropped(op_type, definition):
 
 def test_no_attr_is_dropped_in_silence():
     found = {name: dropped(name, registry.find(name)) for name in _ops.modules()}
-    assert not {
-        name: attrs for name, attrs in found.items() if attrs
-    }
+    assert not {name: attrs for name, attrs in found.items() if attrs}
 
 
 def test_a_dropped_attr_is_found():

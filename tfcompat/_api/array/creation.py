@@ -59,6 +59,8 @@ def _like(
         )
     with name_scope_v1(name, default_name, [input]) as scope:
         tensor = convert_to_tensor(input, name="tensor")
+        if dtype is None and layout is None and (make is zeros or tensor.dtype.is_floating):
+            return apply("ZerosLike" if make is zeros else "OnesLike", tensor, name=scope)
         result = make(shapes.shape(tensor), dtype or tensor.dtype, scope, layout)
         result.set_shape(tensor.shape)
         return result

@@ -132,6 +132,8 @@ def meshgrid(*args: Any, **kwargs: Any) -> list[Tensor]:
         axes = [1, 0, *range(2, len(args))] if order == "xy" and args[1:] else range(len(args))
         vectors = [shapes.reshape(each, [-1]) for each in args]
         grid = [sizes.size_at(vectors[axis], 0) for axis in axes]
+        for vector in vectors:
+            sizes.check_growth("Spreading a vector", grid, vector)
         return [
             broadcast_to(
                 shapes.reshape(vector, [-1 if at == own else 1 for at in range(len(args))]), grid

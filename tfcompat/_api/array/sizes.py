@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from tfcompat._graph.apply import apply
+from tfcompat import limits
+from tfcompat._graph.apply import apply, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import static_value
 from tfcompat._ops import rules
@@ -98,3 +99,13 @@ def fitted(tensor: Tensor, axis: int, size: Any) -> Tensor:
     if cut.shape and isinstance(size, int):
         cut.set_shape([None] * (len(cut.shape) + axis) + [size] + [None] * ~axis)
     return cut
+
+
+def check_growth(action: str, shape: Sequence[Any], like: Tensor) -> None:
+    """Refuse a result that is made from `like`, if its shape is known to pass the limits."""
+    if all(isinstance(size, int) for size in shape):
+        width = like.dtype.size or 8
+        try:
+            limits._check_fill(action, shape, (like.shape.num_elements() or 0) * width, width)
+        except ValueError as error:
+            raise invalid(str(error)) from None

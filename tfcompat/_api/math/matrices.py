@@ -101,5 +101,6 @@ def eye(
         rows = sizes.known(num_rows)
         columns = rows if num_columns is None else sizes.known(num_columns)
         batch = convert_to_tensor([] if batch_shape is None else batch_shape, dtypes.int32)
-        ones = creation.ones(joining.concat([batch, [minimum(rows, columns)]], 0), dtype)
+        shape = joining.concat([batch, [minimum(rows, columns)]], 0)
+        ones = apply("BroadcastTo", creation.ones([], dtype), shape)  # The limits come first.
         return diag(ones, num_rows=rows, num_cols=columns)

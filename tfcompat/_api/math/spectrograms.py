@@ -49,6 +49,8 @@ def frame(
         total = sizes.size_at(x, axis := sizes.known(axis))
         axis %= sizes.rank_of(x)
         count = -(-total // step) if pad_end else sizes.at_least(1 + (total - length) // step)
+        if x.shape and isinstance(axis, int):
+            sizes.check_growth("Framing", [*x.shape[:axis], count, length, *x.shape[axis + 1 :]], x)
         if pad_end:
             x = sizes.padded(
                 x, axis, sizes.at_least(length + step * (count - 1) - total), pad_value

@@ -185,6 +185,12 @@ def _sides(input: Tensor) -> tuple[TensorShape, Any, Any, Any]:
     return input.shape[:-2], rows, columns, None if None in (rows, columns) else min(rows, columns)
 
 
+def _factored(input: Array, full_matrices: bool) -> Array:
+    side = max(_matrices(input).shape[-2:]) * full_matrices
+    rules.check_growth([*input.shape[:-2], side, side], input, "Completing the basis")
+    return widened(input)
+
+
 def _qr_shapes(input: Tensor, *, full_matrices: bool) -> Any:
     batch, rows, columns, least = _sides(input)
     inner = rows if full_matrices else least
@@ -193,7 +199,9 @@ def _qr_shapes(input: Tensor, *, full_matrices: bool) -> Any:
 
 @op("Qr", shape=_qr_shapes, batch=_one)
 def _qr(input: Array, *, full_matrices: bool) -> Any:
-    return _like(input, *np.linalg.qr(_matrices(input), "complete" if full_matrices else "reduced"))
+    completed = full_matrices and _matrices(input).shape[-2] > input.shape[-1]
+    mode: Any = "complete" if completed else "reduced"
+    return _like(input, *np.linalg.qr(_factored(input, completed), mode))
 
 
 def _svd_shapes(input: Tensor, *, compute_uv: bool, full_matrices: bool) -> Any:
@@ -206,7 +214,7 @@ def _svd_shapes(input: Tensor, *, compute_uv: bool, full_matrices: bool) -> Any:
 def _svd(input: Array, *, compute_uv: bool, full_matrices: bool) -> Any:
     if not compute_uv:
         return _like(input, np.linalg.svd(_matrices(input), compute_uv=False), 0, 0)
-    u, s, v = np.linalg.svd(_matrices(input), full_matrices)
+    u, s, v = np.linalg.svd(_factored(input, full_matrices), full_matrices)
     return _like(input, s, u, _adjoint(v))
 
 

@@ -16,8 +16,9 @@ from tfcompat.plugin import Array
 
 
 def fold_into(result: Array, combine: np.ufunc, ids: Array, rows: Array) -> Array:
-    """`combine.at(result, ids, rows)`, which is many times slower."""
-    if not rows.size:
+    """`combine.at(result, ids, rows)`, which is slow for all but a few elements."""
+    if rows.size < 200 and rules.widened(rows) is rows:
+        combine.at(result, ids, rows)
         return result
     if (ids[1:] < ids[:-1]).any():
         order = np.argsort(ids, kind="stable")
@@ -34,10 +35,11 @@ def _reduce(combine: np.ufunc, start: Any, data: Array, ids: Array, count: int) 
         raise ValueError(f"The shape {data.shape} must start with that of segment_ids, {ids.shape}")
     inner = data.shape[ids.ndim :]
     rules.check_growth([count, *inner], data, "Filling empty segments")
-    rules.check_indices(np.maximum(ids, 0) if count else ids[ids >= 0], count, "segment_ids")
     ids, rows = ids.ravel(), data.reshape(ids.size, *inner)
-    if (ids < 0).any():
-        ids, rows = ids[ids >= 0], rows[ids >= 0]
+    if not (kept := ids >= 0).all():
+        ids, rows = ids[kept], rows[kept]
+    if ids.size and ids.max() >= count:
+        raise ValueError(f"The segment id {ids.max()} is out of range [0, {count})")
     return fold_into(np.full((count, *inner), start, data.dtype), combine, ids, rows)
 
 

@@ -36,9 +36,10 @@ def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
 
 
 def _narrow_erf(x: Array) -> Any:
-    x = np.clip(x, -4, 4)
+    x = np.minimum(np.maximum(x, -4), 4)
     square = x * x
-    return np.clip(x * _polynomial(_ERF_P, square) / _polynomial(_ERF_Q, square), -1, 1)
+    ratio = x * _polynomial(_ERF_P, square) / _polynomial(_ERF_Q, square)
+    return np.minimum(np.maximum(ratio, -1), 1)
 
 
 def _narrow_erfc(x: Array) -> Any:
