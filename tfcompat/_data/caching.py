@@ -9,6 +9,7 @@ from tfcompat._data import threads
 from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import AUTOTUNE, Node, OneToOne, Share
 from tfcompat._data.runs import Run
+from tfcompat._data.tracing import Function
 from tfcompat._graph.apply import invalid
 
 
@@ -62,6 +63,14 @@ class Prefetch(OneToOne):
 
     def stream(self, run: Run) -> Stream:
         stream: Stream = run.read(self.source)
-        if depth := 2 if self.depth == AUTOTUNE else self.depth:
+        depth = 2 if self.depth == AUTOTUNE else self.depth
+        if depth and not (run.strict and self._would_draw(run)):
             stream = threads.ahead(stream, depth, lambda item: getattr(item, "count", 1))
         yield from stream
+
+    def _would_draw(self, run: Run) -> bool:
+        """Whether the numbers that later passes draw would depend on how far the thread got."""
+        nodes = self.upstream()
+        functions = (part for node in nodes for part in node.parts if isinstance(part, Function))
+        again = any(node.restarts for node in nodes) and self.draws
+        return again or any(function.must_wait(run) for function in functions)

@@ -48,6 +48,7 @@ class Zip(Node):
 @dataclass(eq=False)
 class Concatenate(Node):
     sources: list[Node]
+    restarts = True
 
     def start(self, run: Run) -> Sequence[Node]:
         return self.sources[:1]

@@ -102,6 +102,7 @@ class Iterator:
             reader, block = self._live_reader(), self._block
             unread = sum(1 for _ in self._ready)
             rest = [block.cut(block.count - unread)] if block and unread else []
+            reader.run.memo[runs.SAVED] = True
             self._context.run(reader.settle, rest)
             saved = self._context.run(positions.save, self._layout, reader)
         return {"ITERATOR_STATE": arrays.box(saved)}

@@ -19,7 +19,7 @@ from tfcompat._data.blocks import Block
 from tfcompat._data.caching import Cache
 from tfcompat._data.combining import Rows
 from tfcompat._data.nodes import Node
-from tfcompat._data.runs import Reader, Run
+from tfcompat._data.runs import SAVED, Reader, Run
 from tfcompat._data.shuffling import Seed
 from tfcompat._data.tracing import Function
 from tfcompat._graph import program, workers
@@ -238,6 +238,7 @@ def restore(layout: Layout, stored: bytes, top: Run) -> Reader:
         for branch, values in places.items():
             pairs = zip(layout.cells, values, strict=True)
             top.cells[branch] = {key: Cell("", at) for key, at in pairs if at is not None}
+        top.memo[SAVED] = True
         reader = loader.readers(root, top)
     except (ValueError, TypeError, LookupError, StopIteration, RecursionError) as error:
         raise errors.DataLossError(None, None, f"A saved iterator is damaged: {error}") from None

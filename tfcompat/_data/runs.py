@@ -17,6 +17,7 @@ from tfcompat.errors import OpError
 
 # Each step calls the one before it. After so many, a new thread brings a new stack.
 _STEPS_A_STACK = 48
+SAVED = "saved"
 
 
 class Readable(Protocol):
@@ -65,11 +66,16 @@ class Run:
         self.recurs: bool = bool(outer and outer.recurs)
         """Whether the functions before this step may run again after it, on another pass."""
         self.strict: bool = bool(outer and outer.strict)
-        """Whether seeded ops that ran ahead of need would change the numbers of other elements."""
+        """Whether random ops that ran ahead of need would change the numbers of other elements."""
         self.readers: dict[int, Reader] = {}
         self.saved: SimpleNamespace | None = None
         self.opened = 0
         self.ended = False
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether the pass has been in a checkpoint."""
+        return SAVED in self.memo
 
     def state(self, **initial: Any) -> Any:
         """The node's variables: numbers, arrays, blocks, and lists and dicts of them."""

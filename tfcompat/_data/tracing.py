@@ -154,6 +154,11 @@ class Function(Deferred):
         spreader: Spreader = run.memo[key]
         return spreader
 
+    def must_wait(self, run: Run) -> bool:
+        """Whether running ahead of need would change numbers that a seed or a checkpoint fixes."""
+        compiled = self._compiled
+        return run.strict and (compiled.orderly or bool(compiled.plan.cells and run.is_saved))
+
     def caller(self, run: Run) -> Callable[..., Row]:
         """The function from the arrays of one element to those of its result."""
         plan, captured = self._spreader(run).plan, self._captured
@@ -164,7 +169,7 @@ class Function(Deferred):
         compiled = self._compiled
         apply = functools.partial(self._apply, compiled, self._spreader(run))
         cursor = run.read(source)
-        batchable, strict = compiled.plan.batchable, run.strict and compiled.orderly
+        batchable, strict = compiled.plan.batchable, self.must_wait(run)
         workers = 1 if strict or not parallel else cores() if parallel == AUTOTUNE else parallel
         slow = 0
 
@@ -173,7 +178,7 @@ class Function(Deferred):
 
         while piece := take():
             # Slow elements that come a few at a time are gathered, for the spreader's threads.
-            wanted = workers if source.calls_python or strict else compiled.length
+            wanted = 1 if run.strict else workers if source.calls_python else compiled.length
             uncut = isinstance(piece, UncutBlock) and piece.is_batch
             gathers = slow > 1 and batchable and not uncut
             gathered = _gathered(piece, cursor, wanted) if gathers else [piece]
