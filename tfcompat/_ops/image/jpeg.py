@@ -94,6 +94,10 @@ def _is_usual(sampling: list[tuple[int, int]]) -> bool:
     )
 
 
+def _with_height(data: bytes, header: Header, height: int) -> bytes:
+    return data[: header.frame + 5] + height.to_bytes(2, "big") + data[header.frame + 7 :]
+
+
 def _pixels(data: bytes, header: Header, space: str, options: Options, strict: bool) -> Array:
     decode, ratio = library("simplejpeg").decode_jpeg, options.ratio
     settings = space, options.is_fast, not options.fancy_upscaling
@@ -105,7 +109,7 @@ def _pixels(data: bytes, header: Header, space: str, options: Options, strict: b
     # The decoder is told a size, not a ratio. A whole block's height has one size for each ratio.
     height = max(header.height, 8)
     if header.height < 8:
-        data = data[: header.frame + 5] + b"\0\x08" + data[header.frame + 7 :]
+        data = _with_height(data, header, 8)
     pixels = decode(data, *settings, -(-height // ratio), -(-header.width // ratio), strict=strict)
     return np.asarray(pixels[: -(-header.height // ratio)])
 
@@ -197,9 +201,13 @@ def decode(data: bytes, channels: int, options: Options) -> Array:
     top, left, down, across = options.window or (0, 0, height, width)
     if min(top, left) < 0 or min(down, across) < 1 or top + down > height or left + across > width:
         raise ValueError(f"Invalid crop window {options.window} for {height} x {width} pixels")
+    needed = (top + down + 4) * options.ratio
+    is_shortened = needed < header.height and data.endswith(b"\xff\xd9")
+    if is_shortened:  # Told that the image ends below the crop, libjpeg passes over the rest.
+        data, header = _with_height(data, header, needed), header._replace(height=needed)
     try:
-        pixels = _pixels(data, header, space, options, strict=True)
-    except ValueError:
+        pixels = _pixels(data, header, space, options, strict=not is_shortened)
+    except (ValueError, OSError, SyntaxError):
         data = _tidied(data, header)
         header = read_header(data)
         try:

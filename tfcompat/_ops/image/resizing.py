@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from tfcompat.plugin import Array
 
 Taps = tuple[Array, Array]
 """For each output pixel along an axis: the input pixels that it draws on, and their weights."""
+
+Result = TypeVar("Result")
 
 _F = np.float32
 _CUBIC_STEPS = 1024
@@ -64,6 +66,12 @@ def _sizes(
     return [(images.shape[1], height), (images.shape[2], width)]
 
 
+def _remembered(along_axis: Callable[..., Result]) -> Callable[..., Result]:
+    """Keep the recent results for small axes. The first two arguments are its old and new size."""
+    kept = functools.lru_cache(maxsize=256)(along_axis)
+    return lambda old, new, *more: (kept if max(old, new) <= 1024 else along_axis)(old, new, *more)
+
+
 def _scale(old: int, new: int, align_corners: bool) -> Any:
     corners = align_corners and new > 1
     return _F(old - corners) / _F(new - corners)
@@ -75,12 +83,10 @@ def _centres(old: int, new: int, align_corners: bool, half_pixel_centers: bool) 
     return np.asarray(places * _scale(old, new, align_corners))
 
 
+@_remembered
 def _places(old: int, new: int, align_corners: bool, half_pixel_centers: bool) -> Array:
     """Like `_centres`, as fractional indices."""
     return _centres(old, new, align_corners, half_pixel_centers) - _F(half_pixel_centers / 2)
-
-
-_few_places = functools.lru_cache(maxsize=1024)(_places)
 
 
 def samples(images: Array) -> Array:
@@ -108,21 +114,23 @@ def _bilinear(images: Array, size: Array, *, align_corners: bool, half_pixel_cen
     sizes = _sizes(images, size, align_corners, half_pixel_centers)
     if all(old == new for old, new in sizes):
         return images.astype(_F, copy=False)
-    places = [
-        (_few_places if new <= 2048 else _places)(old, new, align_corners, half_pixel_centers)
-        for old, new in sizes
-    ]
+    places = [_places(old, new, align_corners, half_pixel_centers) for old, new in sizes]
     return kernels().interpolate(samples(images), *places)
 
 
-def _cubic_taps(old: int, new: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
-    """Keys's cubic, at places that are rounded as by TensorFlow's table."""
-    places = _places(old, new, align_corners, half_pixel_centers)
-    left, a = np.floor(places), -0.5 if half_pixel_centers else -0.75
-    offsets = np.rint((places - left) * _CUBIC_STEPS).astype(np.float64) / _CUBIC_STEPS
-    x = abs(offsets[:, None] - [-1, 0, 1, 2])
+@functools.cache
+def _cubic_table(a: float) -> Array:
+    """The four weights of Keys's cubic, for each step from one pixel to the next."""
+    x = abs(np.arange(_CUBIC_STEPS + 1)[:, None] / _CUBIC_STEPS - [-1, 0, 1, 2])
     near, far = ((a + 2) * x - (a + 3)) * x * x + 1, ((a * x - 5 * a) * x + 8 * a) * x - 4 * a
-    weights = np.where([False, True, True, False], near, far).astype(_F)
+    return np.where([False, True, True, False], near, far).astype(_F)
+
+
+@_remembered
+def _cubic_taps(old: int, new: int, align_corners: bool, half_pixel_centers: bool) -> Taps:
+    places = _places(old, new, align_corners, half_pixel_centers)
+    left, table = np.floor(places), _cubic_table(-0.5 if half_pixel_centers else -0.75)
+    weights = table.take(np.rint((places - left) * _CUBIC_STEPS).astype(np.intp), 0)
     indices = left.astype(np.int64)[:, None] + [-1, 0, 1, 2]
     if half_pixel_centers:
         weights = _normalized(np.where((indices >= 0) & (indices < old), weights, _F(0)))
@@ -193,6 +201,7 @@ _KERNELS: dict[bytes, tuple[float, Callable[[Array], Any]]] = {
 }
 
 
+@_remembered
 def _kernel_taps(old: int, new: int, scale: Any, shift: Any, name: bytes, antialias: bool) -> Taps:
     radius, kernel = _KERNELS[name]
     step = _F(1 / float(scale))
