@@ -229,4 +229,7 @@ def init_scope() -> Iterator[None]:
 
 def executing_eagerly_outside_functions() -> bool:
     """Whether ops run at once here, or would but for the functions that are being traced."""
-    return home_graph() is None
+    graph = state.graph
+    while isinstance(graph, FunctionGraph):
+        graph = graph.outer
+    return graph is None

@@ -90,20 +90,22 @@ class _Call:
         return [np.asarray(part) for part in components_of(value)]
 
 
-def _apply(func: Any, inp: Any, Tout: Any, name: str | None, takes_tensors: bool) -> Any:
+def _apply(
+    func: Any, inp: Any, Tout: Any, name: str | None, takes_tensors: bool, stateful: bool = True
+) -> Any:
     if Tout is None:
         raise TypeError("Missing required argument: 'Tout'")
     if func is None:
         if inp is not None:
             raise TypeError("Don't set the `inp` argument when decorating a function.")
-        return lambda func: _apply(func, None, Tout, name, takes_tensors)
+        return lambda func: _apply(func, None, Tout, name, takes_tensors, stateful)
     if not callable(func):
         raise ValueError(f"Expected func to be callable, not {func!r}.")
     if inp is None:
 
         @functools.wraps(func)
         def decorated(*args: Any) -> Any:
-            return _apply(func, args, Tout, name, takes_tensors)
+            return _apply(func, args, Tout, name, takes_tensors, stateful)
 
         return decorated
     if not isinstance(inp, list | tuple):
@@ -126,7 +128,7 @@ def _apply(func: Any, inp: Any, Tout: Any, name: str | None, takes_tensors: bool
     call = _Call(func, list(map(spec_of, values)), outputs, takes_tensors)
     parts = [part for spec in outputs for part in spec._component_specs]
     inputs = [part for value in values for part in components_of(value)]
-    tensors = call_python(call, inputs, [part.dtype for part in parts], name)
+    tensors = call_python(call, inputs, [part.dtype for part in parts], name, stateful)
     if isinstance(tensors, Operation):
         return tensors
     for tensor, part in zip(tensors, parts, strict=True):
@@ -150,9 +152,9 @@ def numpy_function(
     name: str | None = None,
 ) -> Any:
     """Call `func` on the NumPy values of `inp`, as an op. Without `inp`, it is a decorator."""
-    return _apply(func, inp, Tout, name, takes_tensors=False)
+    return _apply(func, inp, Tout, name, takes_tensors=False, stateful=stateful)
 
 
 def py_func(func: Any, inp: Any, Tout: Any, stateful: bool = True, name: str | None = None) -> Any:
     """TensorFlow 1's name for `tf.numpy_function`."""
-    return _apply(func, inp, Tout, name, takes_tensors=False)
+    return _apply(func, inp, Tout, name, takes_tensors=False, stateful=stateful)
