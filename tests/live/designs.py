@@ -345,6 +345,13 @@ def vision_transformer(tf, module, weights):
     return serve
 
 
+@module_design(floats(4))
+def batched(tf, module, weights):
+    kernel = weights(4, 3)
+    layer = tf.nondifferentiable_batch_function(1, 8, 0)(lambda x: tf.tanh(x @ kernel))
+    return lambda x: {"y": layer(x)}
+
+
 @graph_design(floats(17, 17, 3), frozen=True)
 def inception_frozen(v1, x, weights):
     training = v1.placeholder_with_default(False, [])

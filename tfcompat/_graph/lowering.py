@@ -248,6 +248,9 @@ class _Scope:
         index, arguments = self.value(op._inputs[0]), self.arguments(op)[1:]
         if not (branches := op._attrs["branches"]):
             raise errors.InvalidArgumentError(None, op, "It has no branches.")
+        if index.array is not None and not index.array.ndim:
+            chosen = int(index.array) if 0 <= index.array < len(branches) else -1
+            return self.inline(op, branches[chosen], arguments)
         self.compound("Case", op, [index], branches=[self.body(op, b, arguments) for b in branches])
 
     def map_(self, op: Operation) -> None:
@@ -365,6 +368,7 @@ class _Scope:
 
 _SPECIAL: dict[str, Callable[[_Scope, Operation], None]] = {
     **dict.fromkeys(CALLS, _Scope.call),
+    "BatchFunction": _Scope.call,  # A server gathers requests for it, which changes no answer.
     "If": _Scope.if_,
     "Case": _Scope.case,
     "While": _Scope.while_,

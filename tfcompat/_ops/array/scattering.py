@@ -123,3 +123,18 @@ def _stitch(indices: list[Array], data: list[Array], *, T: DType) -> Array:
         rules.check_indices(places, count)
         merged[places.ravel()] = rows.reshape(places.size, *inner)
     return merged
+
+
+def _on_rows(op_type: str, combine: np.ufunc | None) -> None:
+    """Decoders keep their caches with these. Here the input stays as it is."""
+
+    @op(op_type, shape=rules.same)
+    def compute(x: Array, i: Array, v: Array) -> Array:
+        if not x.ndim or i.ndim != 1:
+            raise ValueError(f"Expected rows and a vector, not the shapes {x.shape} and {i.shape}")
+        return scatter(x.copy(), combine, i[:, None] % max(len(x), 1), v)
+
+
+_on_rows("InplaceUpdate", None)
+_on_rows("InplaceAdd", np.add)
+_on_rows("InplaceSub", np.subtract)

@@ -177,3 +177,14 @@ def _map(
         pieces += (columns for _, columns in done or ())
         pieces += [] if done else [executor.one_by_one(f, length, inputs, bounded=False)]
     return [_stacked(batches.join_columns(columns)) for columns in zip(*pieces, strict=True)]
+
+
+@op("ToBool", shape=rules.scalar)
+def _to_bool(input: Array) -> Array:
+    return np.array(is_true(input))
+
+
+@op("DeviceIndex", shape=rules.scalar)
+def _device_index(*, device_names: list[bytes]) -> Array:
+    """Keras 2 picks between a recurrent layer's loop and its cuDNN twin by this."""
+    return np.array([*device_names, b"CPU"].index(b"CPU"), np.int32)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat import limits
+from tfcompat._graph import registry
 from tfcompat._graph.inference import value_as_shape
 from tfcompat._graph.registry import op
 from tfcompat._ops.nn import windows
@@ -327,3 +328,36 @@ def _transposed_depthwise(
 ) -> Array:
     attrs = strides, padding, dilations, explicit_paddings
     return _transposed(sizes.ravel().tolist(), _grouped(filter), array, data_format, *attrs)
+
+
+# TensorFlow 1's optimize_for_inference makes these two.
+_MIRRORED = {"padding": (b"SAME", b"VALID"), "mode": (b"REFLECT", b"SYMMETRIC")}
+
+
+def _mirrored_shape(input: Tensor, *others: Tensor) -> Any:
+    return windows.dims(input, 4)[0], None, None, windows.dims(others[-1], 4)[3]
+
+
+@op("FusedPadConv2D", shape=_mirrored_shape, only=_MIRRORED)
+def _padded(
+    input: Array, paddings: Array, filter: Array, *, mode: bytes, strides: Ints, padding: bytes
+) -> Array:
+    window = Window.of(filter.shape[:-2], strides, padding)
+    return _convolve(
+        registry.definition_of("MirrorPad").compute(input, paddings, mode=mode), filter, window
+    )
+
+
+@op("FusedResizeAndPadConv2D", shape=_mirrored_shape, only=_MIRRORED)
+def _resized(
+    input: Array,
+    size: Array,
+    *others: Array,
+    resize_align_corners: bool,
+    mode: bytes,
+    strides: Ints,
+    padding: bytes,
+) -> Array:
+    resize = registry.definition_of("ResizeBilinear").compute
+    images = resize(input, size, align_corners=resize_align_corners, half_pixel_centers=False)
+    return _padded(images.astype(input.dtype), *others, mode=mode, strides=strides, padding=padding)
