@@ -32,7 +32,12 @@ def _equality(op_type: str, unlike: bool) -> Callable[..., Any]:
     def dense(x: Any, y: Any) -> Any:
         return apply(op_type, x, y, incompatible_shape_error=False)
 
-    return lambda x, y: unlike if y is None else ops.on_values(dense, x, y)
+    def compare(x: Any, y: Any) -> Any:
+        if hasattr(y, "_compared") and not hasattr(x, "_compared"):  # A ragged tensor's rule holds.
+            return y != x if unlike else y == x
+        return unlike if y is None else ops.on_values(dense, x, y)
+
+    return compare
 
 
 OPERATORS.update(
@@ -47,7 +52,7 @@ OPERATORS.update(
         "and": _binary("and", ops.bitwise_and, ops.logical_and),
         "or": _binary("or", ops.bitwise_or, ops.logical_or),
         "xor": _binary("xor", ops.bitwise_xor, ops.not_equal),
-        "matmul": products.matmul,
+        "matmul": lambda x, y: products.matmul(x, y, name="matmul"),
         "lt": ops.less,
         "le": ops.less_equal,
         "gt": ops.greater,
