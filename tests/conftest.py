@@ -7,6 +7,7 @@ import textwrap
 import pytest
 
 collect_ignore = [] if importlib.util.find_spec("tensorflow") else ["live"]
+collect_ignore += ["packages"]  # It installs the alias, so it runs only when it is named.
 
 
 @pytest.fixture
