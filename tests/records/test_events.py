@@ -82,7 +82,6 @@ def test_histogram_buckets(writer, tmp_path, data, rows):
 
 
 def test_an_image_is_its_width_height_and_pngs(writer, tmp_path):
-    pytest.importorskip("PIL")
     tf.summary.image("i", np.full((2, 1, 3, 1), 2.0), 1, max_outputs=1)
     width, height, png = values_in(tmp_path)[0][2]
     assert (width, height) == (b"3", b"1")
