@@ -90,6 +90,11 @@ def range(
         dtype = dtypes.as_dtype(
             dtype or max((part.dtype.name for part in parts), key=_WIDTHS.index)
         )
+        given = zip((start, limit, delta), parts, strict=True)
+        parts = [
+            convert_to_tensor(x, dtype) if type(x) is int and p.dtype is not dtype else p
+            for x, p in given
+        ]
         parts = [p if p.dtype is dtype else apply("Cast", p, DstT=dtype) for p in parts]
         return apply("Range", *parts, name=scope)
 

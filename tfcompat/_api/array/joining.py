@@ -11,7 +11,7 @@ from tfcompat._api.dispatch import dispatching
 from tfcompat._api.math import elementwise
 from tfcompat._graph.apply import apply, apply_all
 from tfcompat._graph.constants import convert_to_tensor
-from tfcompat._graph.context import executing_eagerly
+from tfcompat._graph.context import executing_eagerly, state
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops import rules
 from tfcompat._values import nest
@@ -34,6 +34,9 @@ def pack_nested(values: Any, dtype: DType | None, name: str | None) -> Tensor:
             item if isinstance(item, Tensor) else convert_to_tensor(item, dtype, name=str(index))
             for index, item in enumerate(values)
         ]
+        if state.graph is not None and any(part.shape.rank == 0 for part in parts):
+            # All are scalars then, and a shape that is packed from scalars can be partly known.
+            parts = [x if x.shape else apply("EnsureShape", x, shape=[]) for x in parts]
         return convert_to_tensor(apply("Pack", parts, name=scope), dtype)
 
 

@@ -255,7 +255,7 @@ def _gather_nd(
         return result
     if indices.ndim == 2 and sizes == params.shape and params.flags.c_contiguous:
         with contextlib.suppress(ValueError):  # An index out of range is reported below.
-            return params.take(np.ravel_multi_index(tuple(indices.T), sizes))
+            return np.asarray(params.take(np.ravel_multi_index(tuple(indices.T), sizes)))
     rules.check_indices(indices, list(sizes))
     return np.broadcast_to(picked_by(params, list(np.moveaxis(indices, -1, 0))), shape)
 

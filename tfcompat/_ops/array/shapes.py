@@ -99,11 +99,12 @@ def reshaped(dims: Sequence[Any] | None, sizes: list[Any]) -> list[Any]:
 
 def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
     sizes = partial_value(shape)
-    return (
-        value_as_shape(shape)
-        if sizes is None
-        else reshaped(tensor.shape._dims, sizes.ravel().tolist())
-    )
+    if sizes is None:
+        return value_as_shape(shape)
+    wanted = sizes.ravel().tolist()
+    if wanted.count(None) == 1 and not {-1, 0} & {*wanted}:  # The other sizes decide it.
+        wanted = [-1 if size is None else size for size in wanted]
+    return reshaped(tensor.shape._dims, wanted)
 
 
 @op("Reshape", shape=_reshape_shape, batch=batched.reshaped, moves_only=True)
