@@ -42,6 +42,16 @@ def cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Have glibc reuse the memory of past batches, whose page faults cost a fifth of the time.
+
+    It hands freed memory back to the system once that is twice the largest block that it has
+    freed, up to 32 MiB. So free one of about that size, which is never touched.
+    """
+    np.empty(31 << 20, np.uint8)
+
+
 def _keeps_state(node: Node) -> bool:
     parts = [node, *(each for body in node.bodies for each in body.walk())]
     return any(n.definition and "cell" in registry.keywords(n.definition.compute) for n in parts)
@@ -151,6 +161,7 @@ class Spreader:
         return _on_threads([functools.partial(job, *span) for span in spans], threads)
 
     def _spread(self, length: int, inputs: Sequence[Any], threads: int) -> list[Any]:
+        _keep_freed_memory()
         values = dict(zip(self.plan.program.inputs, inputs, strict=True))
         *earlier, last = self._stages
         for place, stage in enumerate(earlier):
