@@ -1,4 +1,4 @@
-"""TensorFlow's tensors, records and model files, without TensorFlow.
+"""Run TensorFlow's models and read its data, without TensorFlow.
 
 >>> import tfcompat as tf
 >>> tf.io.parse_tensor(tf.io.serialize_tensor([1, 2]), tf.int32).numpy().tolist()

@@ -178,7 +178,11 @@ class PolymorphicFunction:
         self._traces.count += 1
         if graph.made_variables:  # Whatever made them must not run at every call.
             return self._trace(signature, specs, None)
-        return ConcreteFunction(function, signature, specs, results, captures_of(function))
+        captured = captures_of(function)
+        vars(graph).update(
+            inputs=function.inputs, outputs=function.outputs, structured_outputs=results
+        )
+        return ConcreteFunction(function, signature, specs, results, captured)
 
     def _concrete(self, args: Any, kwargs: Any, examples: Any, exactly: bool) -> ConcreteFunction:
         """The trace that serves these arguments, which is made if there is none."""

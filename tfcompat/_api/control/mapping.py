@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfcompat._api.array import creation, joining, shapes
+from tfcompat._api.array.shapes import is_symbolic_tensor
 from tfcompat._api.control import autograph, functions
 from tfcompat._api.control.loops import as_variable, while_loop
 from tfcompat._api.control.tensor_array import TensorArray
@@ -171,7 +172,7 @@ def map_fn(
         stated = dtype if fn_output_signature is None else fn_output_signature
         like = elems if stated is None else stated
         specs = list(map(_row_spec, nest.flatten(like)))
-        if _runs_only_here(elems, specs):
+        if infer_shape and _runs_only_here(elems, specs):
             return _map_at_once(fn, elems, like)
         collectors = [_Collector(spec, count) for spec in specs]
 
@@ -185,6 +186,8 @@ def map_fn(
         _, arrays = while_loop(lambda index, _: index < count, step, start)
         rows = count if isinstance(count, int) else None
         results = [each.finish(own, rows) for each, own in zip(collectors, arrays, strict=True)]
+        for each in () if infer_shape else filter(is_symbolic_tensor, results):
+            each._shape = TensorShape(None)
         return nest.pack_sequence_as(like, results)
 
 
