@@ -5,6 +5,7 @@ import pytest
 from tfcompat_conformance.op_cases import noise
 
 import tfcompat as tf
+from tfcompat._ops.image import suppression
 from tfcompat._ops.nn import convolutions
 
 X, K = noise(2, 7, 6, 4), noise(3, 2, 4, 4)
@@ -48,3 +49,12 @@ def test_huge_padding_is_refused():
         tf.raw_ops.Conv2D(
             input=X, filter=K, strides=[1] * 4, padding="EXPLICIT", explicit_paddings=pads
         )
+
+
+@pytest.mark.parametrize(("each", "total", "least"), [(2, 5, 0), (50, 5, 0), (9, 40, 3.5)])
+def test_suppression_among_the_top_scores_is_that_among_all(monkeypatch, each, total, least):
+    boxes, scores = noise(2, 300, 1, 4) / 4, noise(2, 300, 3)
+    quick = tf.image.combined_non_max_suppression(boxes, scores, each, total, 0.2, least)
+    monkeypatch.setattr(suppression, "_among_top", lambda *arguments: None)
+    plain = tf.image.combined_non_max_suppression(boxes, scores, each, total, 0.2, least)
+    np.testing.assert_equal([x.numpy() for x in quick], [x.numpy() for x in plain])

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat import plugin
-from tfcompat._graph import executor
+from tfcompat._graph import executor, registry
 from tfcompat._graph.program import Node, Program, Value, is_pure, new_node
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
@@ -20,7 +20,7 @@ from tfcompat._values.shape import TensorShape
 from tfcompat.backends._kernels import Kernels
 
 _HEAVY = ("Conv", "Depthwise", "MatMul", "BatchMatMul", "Einsum", "LSTMBlock", "GRUBlock")
-_FEW_NODES = 20  # The host runs as many in the time that it takes to enter an engine.
+_FEW_NODES, _FEW_WEIGHTS = 16, 4096
 
 
 def is_heavy(nodes: Iterable[Node]) -> bool:
@@ -129,6 +129,45 @@ def _turns(program: Program, taken: set[Node]) -> list[tuple[bool, list[Node]]]:
     return [(bool(k % 2), list(run)) for k, run in itertools.groupby(ordered, stages.__getitem__)]
 
 
+def _is_on_sizes(node: Node) -> bool:
+    """Whether it makes a few integers from a few, as the arithmetic of shapes does."""
+    varying = [value for value in node.inputs if value.array is None]
+    if not varying or node.bodies or node.run or not is_pure(node):
+        return False
+    return all(
+        (value.dtype.is_integer or value.dtype is dtypes.bool)
+        and (value.shape.num_elements() or 99) <= 8
+        for value in varying + node.outputs
+    )
+
+
+def _remembering(node: Node) -> Node:
+    """The node with its last results kept: sizes repeat, and a look-up is quicker than a kernel."""
+    run = registry.bind(node.signature, registry.settings(node.signature, node.attrs, node.op))
+    places = [place for place, value in enumerate(node.inputs) if value.array is None]
+    known: dict[bytes, list[Any]] = {}
+
+    def remembered(*arrays: Any) -> list[Any]:
+        key = b",".join([arrays[place].tobytes() for place in places])
+        if (results := known.get(key)) is None:
+            results = [each.copy() for each in run(*arrays)]
+            if len(known) < 64 and len(key) < 256:
+                known[key] = results
+        return results
+
+    return dataclasses.replace(node, run=remembered)
+
+
+def _pays(part: Program) -> bool:
+    """Whether an engine is likely to gain the time that it takes to enter one."""
+    work = [node for node in part.walk() if not _is_on_sizes(node)]
+    for node in work:
+        weights = node.inputs[-1].array if node.type == "MatMul" else None
+        if node.bodies or (is_heavy([node]) and (weights is None or weights.size > _FEW_WEIGHTS)):
+            return True
+    return len(work) > _FEW_NODES
+
+
 class _Region:
     """What the executor calls in place of some nodes."""
 
@@ -190,8 +229,8 @@ class Partition:
         ]
         part = Program([], run, results)
         part.parameters = list(dict.fromkeys(part.free_values()))
-        if self._sparing and sum(1 for _ in part.walk()) <= _FEW_NODES and not is_heavy(run):
-            return run
+        if self._sparing and not _pays(part):
+            return list(map(self._within, run))
         if function := self._kernels.compile_region(self._plain.region(part)):
             node = new_node("IdentityN", part.parameters, results, run[0].op)
             node.part, node.run = part, function
@@ -203,6 +242,8 @@ class Partition:
 
     def _within(self, node: Node) -> Node:
         """A node of the host's, with regions in its bodies."""
+        if _is_on_sizes(node):
+            return _remembering(node)
         if not node.bodies or node.type == "MapDefun":
             return node
         parted = {body: self.parted(body, outermost=False) for body in node.bodies}

@@ -98,6 +98,7 @@ class _Rewriter:
         """For a TensorArray's handle, the attrs that it was made with."""
         self.nodes: list[Node] = []
         self.added: dict[Hashable, Node] = {}
+        self.sources: dict[Value, Node] = {}
         self.depth = 0
 
     def value(self, old: Value) -> Value:
@@ -125,6 +126,8 @@ class _Rewriter:
         self.values.update(zip(old.outputs, results, strict=True))
 
     def plain(self, old: Node, inputs: list[Value], news: bool = False) -> list[Value]:
+        if old.type.startswith("SparseSegment") and (direct := self.looked_up(*inputs[:2])):
+            inputs = [*direct, *inputs[2:]]
         outputs = [Value(value.dtype, value.shape) for value in old.outputs]
         node = dataclasses.replace(old, inputs=inputs, outputs=outputs)
         if folded := self.folder.fold(node) or self.repeated(node):
@@ -146,7 +149,19 @@ class _Rewriter:
         self.nodes.append(node)
         if is_pure(node):
             self.added[_likeness(node)] = node
+            self.sources.update(dict.fromkeys(outputs, node))
         return outputs
+
+    def looked_up(self, rows: Value, places: Value) -> list[Value] | None:
+        """The table and ids of a sparse embedding, which finds the distinct ids only to train."""
+        gather, unique = self.sources.get(rows), self.sources.get(places)
+        if not (gather and unique) or (gather.type, unique.type) != ("GatherV2", "Unique"):
+            return None
+        table, ids, axis = gather.inputs
+        is_plain = (
+            axis.array is not None and not axis.array.any() and not gather.attrs["batch_dims"]
+        )
+        return [table, unique.inputs[0]] if is_plain and [ids, places] == unique.outputs else None
 
     def repeated(self, node: Node) -> list[Value] | None:
         """The outputs of an earlier node that computes the same. Feature columns have many."""

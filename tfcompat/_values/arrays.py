@@ -48,6 +48,8 @@ def cast(array: Array, dtype: DType) -> Array:
     """Convert numbers as C does: out-of-range integers wrap, and imaginary parts are dropped."""
     if array.dtype == dtype._numpy:
         return array
+    if array.dtype.kind in "biu" and dtype.is_integer:  # Nothing below applies, or could warn.
+        return array.astype(dtype._numpy)
     if array.dtype.kind == "c" and not dtype.is_complex:
         array = array.real
     with np.errstate(all="ignore"):

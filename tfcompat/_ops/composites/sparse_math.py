@@ -156,10 +156,12 @@ def _summed_rows(data: Array, picks: Array, ids: Array, count: int, weights: Any
     """Add `data[picks]` to the rows `ids` of zeros, a piece at a time, to bound the memory."""
     rules.check_growth([count, *data.shape[1:]], data)
     is_plain = weights is None and data.ndim == 2 and data.dtype == np.float32
-    if is_plain and count * len(data) <= 4 * len(picks) and np.isfinite(data).all():
+    if is_plain and 64 < len(picks) > count * len(data) // 8:
         times = np.bincount(ids.astype(np.intp) * len(data) + picks, minlength=count * len(data))
-        product: Array = times.reshape(count, len(data)).astype(data.dtype) @ data
-        return product
+        used = np.flatnonzero((times := times.reshape(count, len(data))).any(0))
+        product: Array = times[:, used].astype(data.dtype) @ data[used]
+        if np.isfinite(product).all():  # Or else an infinity has been counted 0 times.
+            return product
     total = rules.widened(np.zeros((count, *data.shape[1:]), data.dtype))
     step = max(_PIECE_ELEMENTS * len(data) // max(data.size, 1), 1)
     for start in range(0, len(picks), step):

@@ -191,6 +191,36 @@ def _combined_shapes(boxes: Tensor, scores: Tensor, *scalars: Tensor, pad_per_cl
     return rows.concatenate([4]), rows, rows, [batch]
 
 
+def _among_top(
+    boxes: Array, by_class: Array, each: int, size: int, threshold: Any, least: Any
+) -> Array | None:
+    """An image's rows of box, score and class, if its highest scores are enough to fill them."""
+    flat, tried = by_class.ravel(), 8 * size + 256
+    places = np.flatnonzero(flat > least)
+    if cut := len(places) > tried:
+        places = places[flat[places] >= np.partition(flat[places], -tried)[-tried]]
+    if len(places) > 2 * tried:  # Very many are tied.
+        return None
+    labels, rows = np.divmod(places, max(len(boxes), 1))
+    own = boxes[rows, labels if boxes.shape[1] > 1 else 0]
+    iou = _iou(own)
+
+    def overlaps(some: Array, others: Array) -> Array:
+        return np.where(labels[some, None] == labels[others], iou(some, others), 0)
+
+    chosen = _select(
+        overlaps, flat[places], size if each >= size else len(places), threshold, least
+    )
+    by_label = np.argsort(labels[chosen], kind="stable")
+    ordered = labels[chosen][by_label]
+    chosen = chosen[
+        np.sort(by_label[np.arange(len(chosen)) - ordered.searchsorted(ordered) < each])
+    ][:size]
+    if cut and len(chosen) < size:
+        return None
+    return np.column_stack([own[chosen], flat[places][chosen], labels[chosen]])
+
+
 @op("CombinedNonMaxSuppression", shape=_combined_shapes)
 def _combined(
     boxes: Array,
@@ -218,6 +248,9 @@ def _combined(
     counts = np.zeros(len(scores), np.int32)
     for image, by_class in enumerate(scores.swapaxes(1, 2)):
         best, floor = found[image, :0], least
+        if (top := _among_top(boxes[image], by_class, each, size, threshold, least)) is not None:
+            found[image, : len(top)], counts[image] = top, len(top)
+            continue
         shared = _iou(boxes[image, :, 0]) if boxes.shape[2] == 1 else None
         for label, column in enumerate(by_class):
             own = boxes[image, :, 0 if shared else label]

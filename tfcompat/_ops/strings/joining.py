@@ -16,6 +16,7 @@ from tfcompat._ops.math import reductions
 from tfcompat._ops.strings.strings import vector
 from tfcompat._values.shape import SCALAR, UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 
@@ -132,6 +133,23 @@ def _ngrams_batch(call: Call, data: Any, splits: Any) -> Outputs:
     return [rows.Rows(grams, rows.splits_of(counts[:, 1])), counts]
 
 
+def _cut_ngrams(text: bytes, sizes: Array, gap: int, splits: Array, widths: list[int]) -> Any:
+    """Without padding, each n-gram is a piece of the `text` that all the words make."""
+    stops = np.cumsum(sizes + gap) - gap
+    starts, row_ids = stops - sizes, np.repeat(np.arange(len(splits) - 1), np.diff(splits))
+    found = []
+    for width in widths:
+        first = np.flatnonzero(row_ids[width - 1 :] == row_ids[: max(len(sizes) + 1 - width, 0)])
+        found.append((row_ids[first], starts[first], stops[first + (width - 1)]))
+    row_ids, *ends = map(np.concatenate, zip(*found, strict=True))
+    bounds = np.stack(ends, 1)
+    if len(widths) > 1:
+        order = np.argsort(row_ids, kind="stable")
+        row_ids, bounds = row_ids[order], bounds[order]
+    new_splits = row_ids.searchsorted(np.arange(len(splits))).astype(splits.dtype)
+    return kernels().cut_spans([(text, bounds)]), new_splits
+
+
 @op(
     "StringNGrams",
     shape=lambda data, splits: ([None], splits.shape.with_rank(1)),
@@ -156,13 +174,21 @@ def _ngrams(
     lengths = np.diff(splits)
     words, longest = data.tolist(), int(lengths.max(initial=0))
     sizes = [(w, w - 1 if pad_width < 0 else min(pad_width, w - 1)) for w in ngram_widths]
-    plain = sum(map(len, words)) + len(words) * (len(separator) + 8)
+    word_sizes = np.fromiter(map(len, words), np.int64, len(words))
+    plain = int(word_sizes.sum()) + len(words) * (len(separator) + 8)
     padding = len(lengths) * (len(left_pad + right_pad) + 2 * (len(separator) + 8))
     uses = [(min(w, max(longest + 2 * pad - w + 1, 0)), pad) for w, pad in sizes]
     uses += [(1, max(pad_width, 0))] * preserve_short_sequences
     limits._check_gain(
         "Making n-grams", sum(n * (plain + pad * padding) for n, pad in uses) - plain
     )
+    is_plain = sizes and not any(pad for _, pad in sizes)
+    if (
+        is_plain
+        and len(words) > 200
+        and (not preserve_short_sequences or lengths.min() >= min(ngram_widths))
+    ):
+        return _cut_ngrams(separator.join(words), word_sizes, len(separator), splits, ngram_widths)
     grams, ends = list[bytes](), [0]
     for start, stop in itertools.pairwise(splits.tolist()):
         row = words[start:stop]

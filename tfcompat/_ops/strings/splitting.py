@@ -16,6 +16,8 @@ from tfcompat._values.tensor import Tensor
 from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
+_BYTES = vector(bytes([code]) for code in range(256))
+
 
 def _shapes(input: Tensor, separator: Tensor) -> Any:
     input.shape.assert_has_rank(1)
@@ -32,8 +34,11 @@ def _strings(input: Array) -> list[bytes]:
 
 def _sparse(parts: list[list[bytes]]) -> tuple[Array, Array, Array]:
     counts = list(map(len, parts))
-    values = vector(itertools.chain.from_iterable(parts), sum(counts))
-    shape = np.array([len(parts), max(counts, default=0)], np.int64)
+    return _counted(vector(itertools.chain.from_iterable(parts), sum(counts)), counts)
+
+
+def _counted(values: Array, counts: list[int]) -> tuple[Array, Array, Array]:
+    shape = np.array([len(counts), max(counts, default=0)], np.int64)
     return kernels().sparse_indices(np.array(counts, np.int64)), values, shape
 
 
@@ -68,7 +73,8 @@ def _split_at_any(
 ) -> tuple[Array, Array, Array]:
     marks, strings = rules.one(delimiter, "delimiter"), _strings(input)
     if not marks:
-        return _sparse(list(map(re.compile(b"(?s).").findall, strings)))
+        values = _BYTES[np.frombuffer(b"".join(strings), np.uint8)]
+        return _counted(values, list(map(len, strings)))
     if skip_empty and len(marks) == 1:
         return _sparse([list(filter(None, data.split(marks))) for data in strings])
     if skip_empty:
