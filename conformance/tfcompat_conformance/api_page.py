@@ -10,6 +10,7 @@ DIFFERENT = {
     "tf.data.NumpyIterator": _MADE_FOR_YOU,
     "tf.compat.v1.data.Dataset": _MADE_FOR_YOU,
     "tf.compat.v1.data.Iterator": _MADE_FOR_YOU,
+    "tf.compat.v1.autograph.to_graph": "as `tf.autograph.to_graph`: no `arg_values` or `arg_types`",
 }
 """The signatures that differ on purpose, and how."""
 

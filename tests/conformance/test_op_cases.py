@@ -6,7 +6,7 @@ from tfcompat_conformance import op_cases, op_runs
 from tfcompat_conformance.op_results import agree, as_exact, describe
 
 import tfcompat as tf
-from tfcompat._graph import registry
+from tfcompat._graph import apply, registry
 
 
 def test_the_format():
@@ -47,6 +47,7 @@ def test_another_error_or_a_vaguer_shape_disagrees():
 def test_a_broken_op_is_found(mode, broken, monkeypatch):
     (case,) = op_cases.parse("tf.raw_ops.Neg(x=V)")
     answer = [describe(np.int32([-2, -1, 0])), [[3]], [[None]], [None]]
+    monkeypatch.setattr(apply, "_ready", {})
     monkeypatch.setitem(registry.DEFINITIONS, "Neg", registry.find("Neg")._replace(**broken))
     assert mode in op_runs.fault(tf, case, mode, answer)
     monkeypatch.undo()

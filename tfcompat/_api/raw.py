@@ -37,6 +37,8 @@ def _python_name(op_type: str, name: str) -> str:
 def _shown(default: Any) -> Any:
     if isinstance(default, TensorShape):
         return default.as_list() if default else None
+    if isinstance(default, list):
+        return list(map(_shown, default))
     if isinstance(default, float):
         return float(f"{default:g}")  # It was stored as a float32.
     return default.decode() if isinstance(default, bytes) else default

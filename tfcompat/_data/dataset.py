@@ -645,4 +645,4 @@ def _of_shards(reader_func: Any, shards: Node) -> Node:
     return recipes.interleave(shards, os.cpu_count() or 1, 1, AUTOTUNE)
 
 
-structure.DatasetSpec.value_type = Dataset
+structure.DatasetSpec._value_type = Dataset

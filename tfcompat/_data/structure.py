@@ -54,7 +54,7 @@ class NoneTensorSpec(TypeSpec):
 class DatasetSpec(TypeSpec):
     """The spec of a dataset that is itself an element, as those of `Dataset.window` are."""
 
-    value_type: Any = None
+    _value_type: Any = None
     """`Dataset`, which is built on this module, enters itself."""
 
     def __init__(self, element_spec: Any, dataset_shape: Any = ()) -> None:
@@ -84,6 +84,10 @@ class DatasetSpec(TypeSpec):
     @property
     def _component_specs(self) -> list[TensorSpec]:
         return [TensorSpec(self._shape, dtypes.variant)]
+
+    @property
+    def value_type(self) -> Any:
+        return self._value_type
 
     def _from_components(self, components: Sequence[Tensor]) -> Any:
         return self.value_type._from_handle(self.element_spec, components[0])

@@ -217,6 +217,9 @@ class TensorArraySpec(TypeSpec):
     def value_type(self) -> type:
         return TensorArray
 
+    def is_compatible_with(self, other: Any) -> bool:
+        return super().is_compatible_with(other)
+
     def _serialize(self) -> tuple[Any, ...]:
         return self._shape, self._dtype, self._dynamic_size, self._infer_shape
 
