@@ -136,6 +136,10 @@ def last_row(row):
     return tf.io.parse_example([record], {"rows": feature})
 
 
+def one_of(rows):
+    return tf.SparseTensor([[0, 0]], [1], [rows, 1])
+
+
 def animation(side):
     """A GIF of 400 frames, which each draw one pixel."""
     pytest.importorskip("PIL")
@@ -209,6 +213,27 @@ LIMITED = {
         lambda n: parse_lopsided(n, tf.io.RaggedFeature).to_tensor(), 9, 2**14,
     ),
     "row ids": ("fill_bytes", INVALID, last_row, 40, 2**30),
+    "ragged ranges": ("fill_bytes", INVALID, lambda n: tf.ragged.range([n]), 99, 2**30),
+    "ragged gather": (
+        "fill_bytes", INVALID, lambda n: tf.gather(tf.ragged.range([n]), [0] * n), 9, 2**14,
+    ),
+    "empty rows": (
+        "fill_bytes", INVALID, lambda n: tf.sparse.fill_empty_rows(one_of(n), 0), 99, 2**40,
+    ),
+    "sparse sums": ("fill_bytes", INVALID, lambda n: tf.sparse.reduce_sum(one_of(n), 1), 99, 2**40),
+    "set sizes": ("fill_bytes", INVALID, lambda n: tf.sets.size(one_of(n)), 99, 2**40),
+    "crosses": ("fill_bytes", INVALID, lambda n: tf.ragged.cross([[["a", "b"]]] * n), 4, 70),
+    "n-grams": (
+        "fill_bytes", INVALID, lambda n: tf.strings.ngrams(["a"], n, pad_values="_"), 9, 2**20,
+    ),
+    "rewrites": (
+        "fill_bytes", INVALID, lambda n: tf.strings.regex_replace("a" * n, "a", "b" * n), 20, 2**16,
+    ),
+    "widths": ("fill_bytes", INVALID, lambda n: tf.as_string([1, 2], width=n), 99, 2**30),
+    "separators": (
+        "fill_bytes", INVALID, lambda n: tf.strings.reduce_join([""] * n, None, False, "-" * n),
+        20, 2**16,
+    ),
     "GIF": ("fill_bytes", INVALID, lambda n: tf.io.decode_gif(animation(n)), 3, 5000),
     "shared numbers": ("fill_bytes", ValueError, lambda n: tf.constant(nested(1, n, 2)), 4, 31),
     "shared strings": ("fill_bytes", ValueError, lambda n: tf.constant(nested("a", n, 2)), 4, 31),

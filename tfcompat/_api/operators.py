@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable
 from typing import Any
 
+from tfcompat import errors
 from tfcompat._api.array import indexing, joining
 from tfcompat._api.math import elementwise as ops
 from tfcompat._api.math import products
@@ -33,9 +34,12 @@ def _equality(op_type: str, unlike: bool) -> Callable[..., Any]:
         return apply(op_type, x, y, incompatible_shape_error=False)
 
     def compare(x: Any, y: Any) -> Any:
-        if hasattr(y, "_compared") and not hasattr(x, "_compared"):  # A ragged tensor's rule holds.
-            return y != x if unlike else y == x
-        return unlike if y is None else ops.on_values(dense, x, y)
+        try:
+            return unlike if y is None else ops.on_values(dense, x, y)
+        except (errors.InvalidArgumentError, ValueError):
+            if hasattr(x, "row_splits") or hasattr(y, "row_splits"):
+                return unlike  # Their rows do not broadcast.
+            raise
 
     return compare
 

@@ -8,6 +8,8 @@ Unless the op is stateful, at least one input is a column.
 
 from __future__ import annotations
 
+import collections
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -23,6 +25,8 @@ Outputs: TypeAlias = "list[Any] | None"
 
 # Larger arrays gain nothing from being stacked before a batch needs it.
 SMALL_BYTES = 16 << 10
+_NBYTES = operator.attrgetter("nbytes")
+_GROUP = 8  # A rule costs as much as running its op for about so many elements.
 
 
 class Same(NamedTuple):
@@ -86,7 +90,9 @@ def size_of(array: Array) -> int:
 
 def weight(column: Column) -> int:
     """About how many bytes a column takes."""
-    return sum(map(size_of, column)) if isinstance(column, list) else column.nbytes
+    if not isinstance(column, list):
+        return column.nbytes
+    return sum(map(_NBYTES if column and column[0].ndim else size_of, column))
 
 
 def as_column(value: Any, length: int) -> Column:
@@ -123,3 +129,35 @@ def scatter(length: int, parts: Sequence[tuple[Array, Any]]) -> Any:
         for row, array in zip(rows.tolist(), items(column), strict=True):
             listed[row] = array
     return listed
+
+
+def _is_option(value: Any) -> bool:
+    """Whether a column could be of sizes, indices or paddings."""
+    return type(value) is np.ndarray and value.dtype.kind == "i" and value[:1].size <= 8
+
+
+def groups(values: Sequence[Any], length: int) -> list[Array] | None:
+    """The elements whose lists have the same shapes, or else whose options are the same.
+
+    None unless the groups are large enough to be worth running one by one.
+    """
+    lists = [value for value in values if isinstance(value, list)]
+    if length < 2 * _GROUP or any(type(value) is Uncut for value in values):
+        return None
+    if any(array.nbytes > SMALL_BYTES for column in lists for array in (column[0], column[-1])):
+        return None
+    keys: list[Any] = [[array.shape for array in column] for column in lists]
+    keys = keys or [
+        map(np.ndarray.tobytes, v.reshape(length, -1)) for v in filter(_is_option, values)
+    ]
+    found = collections.defaultdict(list)
+    for row, key in enumerate(zip(*keys, strict=True)):
+        found[key].append(row)
+    return list(map(np.array, found.values())) if 0 < len(found) * _GROUP <= length else None
+
+
+def settled(value: Any) -> Any:
+    """A group's value as batch rules take it best: stacked, or `Same` if it is one option."""
+    if type(value) is list:
+        return stack(value)
+    return Same(value[0, ...]) if _is_option(value) and (value == value[0]).all() else value

@@ -152,6 +152,8 @@ class Plan:
                 if rule:
                     given = [batches.tidy(x) if type(x) is list else x for x in given]
                     results = rule(call, *given)
+                if results is None and not varies:
+                    results = _in_groups(call, rule, given)
                 if results is None:
                     results = one_by_one(call.run, length, given)
                 for each in results:
@@ -161,6 +163,24 @@ class Plan:
                 values[slot] = None
         self.widest = largest // length
         return self._results(values)
+
+
+def _in_groups(call: Call, rule: Any, inputs: Sequence[Any]) -> Any:
+    """Run an op on each group of like elements, such as the sentences of one length, if few."""
+    if (groups := batches.groups(inputs, call.length)) is None:
+        return None
+    parts, total = [], 0
+    for rows in groups:
+        given = [batches.settled(batches.pick(each, rows)) for each in inputs]
+        if all(type(each) is Same for each in given):
+            results: Any = list(map(Same, call.run(*[each.array for each in given])))
+        elif not rule or (results := rule(call._replace(length=len(rows)), *given)) is None:
+            return None
+        total += sum(batches.weight(batches.as_column(each, len(rows))) for each in results)
+        if total > _MOST_BYTES:
+            raise TooLarge
+        parts.append([(rows, each) for each in results])
+    return [batches.scatter(call.length, column) for column in zip(*parts, strict=True)]
 
 
 def one_by_one(

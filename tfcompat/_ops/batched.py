@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat import errors
-from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs, Same
+from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs, Same, tidy
 from tfcompat._graph.registry import keywords
 from tfcompat._ops import rows
 from tfcompat._values.uncut import Uncut
@@ -38,6 +38,18 @@ def elementwise(call: Call, *inputs: Any) -> Outputs:
     return outputs if outputs[0].ndim == rank + 1 else None  # `==` of unlike shapes is a scalar.
 
 
+def checking(rule: Callable[..., Outputs]) -> Callable[..., Outputs]:
+    """For a rule that raises as a kernel does. The loop then finds the element at fault."""
+
+    def guarded(call: Call, *inputs: Any) -> Outputs:
+        try:
+            return rule(call, *inputs)
+        except (ValueError, IndexError):
+            return None
+
+    return guarded
+
+
 def reshaped(call: Call, first: Any, *others: Any) -> Outputs:
     if (shared := shared_by(first, others)) is None:
         return None
@@ -47,8 +59,10 @@ def reshaped(call: Call, first: Any, *others: Any) -> Outputs:
 def measured(call: Call, first: Any) -> Outputs:
     if not isinstance(first, list):
         return [Same(call.run(first[0, ...])[0])]
-    shape = first[0].shape
-    return [Same(call.run(first[0])[0])] if all(each.shape == shape for each in first) else None
+    shapes = [each.shape for each in first]
+    examples = dict(zip(shapes, first, strict=True))
+    found = {shape: call.run(each)[0] for shape, each in examples.items()}
+    return [Same(found[shapes[0]]) if len(found) == 1 else tidy([found[each] for each in shapes])]
 
 
 def moved(call: Call, *inputs: Any) -> Outputs:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -113,3 +113,17 @@ def elementwise(call: Call, *inputs: Any) -> Outputs:
             return None
     outputs = call.run(*arguments)
     return [Rows(output, splits) for output in outputs] if outputs[0].ndim == rank else None
+
+
+def concatenated(call: Call, parts: Sequence[Any]) -> Outputs:
+    """Each element's parts, joined along their first axis."""
+    flats = [flat for part in parts if (flat := joined(part, call.length))]
+    if len(flats) < len(parts) or len({values.shape[1:] for values, _ in flats}) > 1:
+        return None
+    splits = np.sum([own for _, own in flats], axis=0)
+    result, starts = np.empty((splits[-1], *flats[0][0].shape[1:]), flats[0][0].dtype), splits[:-1]
+    for values, own in flats:
+        lengths = own[1:] - own[:-1]
+        result[np.repeat(starts - own[:-1], lengths) + np.arange(len(values))] = values
+        starts = starts + lengths
+    return [Rows(result, splits)]

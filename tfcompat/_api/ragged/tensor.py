@@ -511,18 +511,11 @@ class RaggedTensor(Operand, CompositeTensor):
             not isinstance(self._splits, EagerTensor) and not self._splits.graph.building_function
         )
 
-    def _compared(self, other: Any, operator: str) -> Any:
-        """Shapes that cannot be broadcast together are unequal."""
-        try:
-            return OPERATORS[operator](self, other)
-        except (errors.InvalidArgumentError, ValueError):
-            return operator == "ne"
-
     def __eq__(self, other: object) -> Any:
-        return self is other if self._is_feed_key else self._compared(other, "eq")
+        return self is other if self._is_feed_key else OPERATORS["eq"](self, other)
 
     def __ne__(self, other: object) -> Any:
-        return self is not other if self._is_feed_key else self._compared(other, "ne")
+        return self is not other if self._is_feed_key else OPERATORS["ne"](self, other)
 
     def __hash__(self) -> int:
         return id(self)

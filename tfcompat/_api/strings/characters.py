@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfcompat._api.array import shapes
+from tfcompat._api.array import creation, shapes
 from tfcompat._api.math import reductions
 from tfcompat._api.ragged.tensor import RaggedTensor, dense_or_ragged
 from tfcompat._api.strings.splitting import split_each
@@ -95,7 +95,8 @@ def unicode_encode(
 def _characters(points: Any, *options: Any) -> Any:
     if isinstance(points, RaggedTensor):
         return points.with_flat_values(_characters(points.flat_values, *options))
-    return unicode_encode(shapes.expand_dims(points, 1), *options)
+    splits = creation.range(shapes.size(points, dtypes.int64) + 1)
+    return unicode_encode(RaggedTensor.from_row_splits(points, splits, validate=False), *options)
 
 
 def unicode_split(

@@ -82,11 +82,17 @@ def _strided_slice_shape(
     return _sliced(input.shape, _key(begin, end, strides, masks))
 
 
+@batched.checking
 def _strided_batch(call: Call, input: Any, *bounds: Any) -> Outputs:
     def compute(input: Array, begin: Array, end: Array, strides: Array) -> Array:
         key = _key(begin, end, strides, [call.attrs[name] for name in MASKS])
         return picked_by(input, [slice(None), *key])
 
+    if isinstance(input, list) and all(isinstance(each, Same) for each in bounds):
+        begin, end, strides = (each.array for each in bounds)
+        key = _key(begin, end, strides, [call.attrs[name] for name in MASKS])
+        whole = tuple(key) if ... in key else (*key, ...)
+        return [[each[whole] for each in input]]
     return batched.leading(compute)(call, input, *bounds)
 
 

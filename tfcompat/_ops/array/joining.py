@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph.batches import Call, Outputs
+from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.inference import partial_value
 from tfcompat._graph.registry import op
-from tfcompat._ops import batched, rules
+from tfcompat._ops import batched, rows, rules
 from tfcompat._ops.array.creation import filled
 from tfcompat._values import arrays
 from tfcompat._values.dtypes import DType
@@ -75,7 +75,15 @@ def _concat_batch(*inputs: Array) -> Array:
     return _concat(list(inputs[:-1]), batched.shifted(inputs[-1], inputs[0].ndim))
 
 
-@op("ConcatV2", shape=_concat_shape, batch=batched.leading(_concat_batch, -1), moves_only=True)
+def _concat_rule(call: Call, *inputs: Any) -> Outputs:
+    *parts, axis = inputs
+    first = next((part[0] for part in parts if isinstance(part, list)), None)
+    if first is not None and isinstance(axis, Same) and axis.array.tolist() in (0, -first.ndim):
+        return rows.concatenated(call, parts)
+    return batched.leading(_concat_batch, -1)(call, *inputs)
+
+
+@op("ConcatV2", shape=_concat_shape, batch=_concat_rule, moves_only=True)
 def _concat(values: list[Array], axis: Array) -> Array:
     return np.concatenate(values, rules.one(axis, "axis"))
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.registry import Cell, Kernel, op
-from tfcompat._ops import rows, rules
+from tfcompat._ops import batched, rows, rules
 from tfcompat._ops.state import vocabulary_files
 from tfcompat._ops.state.table_kinds import DenseTable, StaticTable, Table
 from tfcompat._values.dtypes import DType
@@ -162,6 +162,7 @@ def _found_shape(table: Tensor, keys: Tensor, default: Tensor) -> TensorShape:
     return keys.shape.concatenate(source._attrs.get("value_shape", SCALAR))
 
 
+@batched.checking
 def _find_batch(call: Call, table: Any, keys: Any, default: Any) -> Outputs:
     if not (isinstance(table, Same) and isinstance(default, Same)):
         return None

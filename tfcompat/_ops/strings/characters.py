@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rows, rules
 from tfcompat._ops.strings.strings import vector
@@ -94,8 +95,20 @@ def _encoded(points: Array, splits: Array, encoding: bytes) -> Array:
     if encoding not in (b"UTF-8", b"UTF-16-BE", b"UTF-32-BE"):
         raise ValueError(f"The output encoding must be UTF-8, UTF-16-BE or UTF-32-BE: {encoding!r}")
     text, codec = points.tobytes().decode("utf-32-le", "replace"), encoding.decode()
+    if len(splits) == len(text) + 1 and (splits[1:] > splits[:-1]).all():  # One character each.
+        return vector(map({char: char.encode(codec) for char in set(text)}.get, text), len(text))
     bounds = itertools.pairwise(splits.tolist())
     return vector([text[start:stop].encode(codec) for start, stop in bounds])
+
+
+def _decode_batch(call: Call, input: Any) -> Outputs:
+    if isinstance(input, list):
+        return None
+    splits, *parts = call.run(input)
+    width = input.size // call.length
+    own = splits[np.arange(call.length)[:, None] * width + np.arange(width + 1)]
+    bounds = np.append(own[:, 0], splits[-1])
+    return [own - own[:, :1], *(rows.Rows(part, bounds) for part in parts)]
 
 
 def _define_decode(op_type: str, with_offsets: bool) -> None:
@@ -103,7 +116,7 @@ def _define_decode(op_type: str, with_offsets: bool) -> None:
         count = input.shape.num_elements()
         return [[None if count is None else count + 1], [None], [None]][: 2 + with_offsets]
 
-    @op(op_type, shape=shapes)
+    @op(op_type, shape=shapes, batch=_decode_batch)
     def decode(
         input: Array,
         *,
@@ -127,7 +140,19 @@ def _encode_shape(values: Tensor, splits: Tensor) -> Any:
     return [count and count - 1]
 
 
-@op("UnicodeEncode", shape=_encode_shape)
+def _encode_batch(call: Call, values: Any, splits: Any) -> Outputs:
+    points, nested = (rows.joined(each, call.length) for each in (values, splits))
+    if points is None or nested is None or nested[0].ndim != 1 or not np.diff(nested[1]).all():
+        return None
+    flat, bounds = nested
+    if flat[bounds[:-1]].any() or (flat[bounds[1:] - 1] != np.diff(points[1])).any():
+        return None
+    lengths = np.delete(np.diff(flat), bounds[1:-1] - 1)
+    (strings,) = call.run(points[0], rows.splits_of(lengths))
+    return [rows.Rows(strings, bounds - np.arange(call.length + 1))]
+
+
+@op("UnicodeEncode", shape=_encode_shape, batch=_encode_batch)
 def _encode(
     values: Array, splits: Array, *, output_encoding: bytes, errors: bytes, replacement_char: int
 ) -> Array:

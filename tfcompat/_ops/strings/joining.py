@@ -37,6 +37,7 @@ def _join_shape(inputs: list[Tensor]) -> TensorShape:
     return shape
 
 
+@batched.checking
 def _join_batch(call: Call, *inputs: Any) -> Outputs:
     shapes: set[Any] = {x.array.shape for x in inputs if isinstance(x, Same)}
     shapes |= {x.shape[1:] for x in inputs if isinstance(x, np.ndarray)}
@@ -65,6 +66,7 @@ def _joined_axes(axis: Array, rank: int) -> list[int]:
     return axes
 
 
+@batched.checking
 def _reduce_join_batch(call: Call, inputs: Any, axis: Any) -> Outputs:
     if not isinstance(axis, Same):
         return None

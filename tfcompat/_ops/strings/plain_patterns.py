@@ -37,10 +37,23 @@ class Plain(NamedTuple):
         """A function that rewrites the matches in a string to texts and numbered groups."""
         if self.single is not None and everywhere and not parts:
             return operator.methodcaller("translate", None, self.single)
-        template = b"".join(
-            p.replace(b"\\", b"\\\\") if isinstance(p, bytes) else rb"\g<%d>" % p for p in parts
-        )
-        return functools.partial(self.pattern.sub, template, count=0 if everywhere else 1)
+        texts, count = [b""], 0 if everywhere else 1
+        for part in parts:  # Every group of a plain pattern is the whole match.
+            texts[-1:] = [texts[-1] + part] if isinstance(part, bytes) else [texts[-1], b""]
+        if len(texts) == 1:
+            return functools.partial(
+                self.pattern.sub, texts[0].replace(b"\\", b"\\\\"), count=count
+            )
+        source = self.pattern.pattern
+        split = re.compile(source if self.pattern.groups else b"(%s)" % source).split
+        rewrite = operator.methodcaller("join", texts)
+
+        def replace(data: bytes) -> bytes:
+            pieces = split(data, count)
+            pieces[1::2] = map(rewrite, pieces[1::2])
+            return b"".join(pieces)
+
+        return replace
 
 
 def translate(pattern: bytes, compile_re2: Callable[[bytes], Any]) -> Plain | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import operator
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -88,6 +89,9 @@ def _cut_characters(data: bytes, start: int, count: int) -> Any:
 
 
 def _substrings(input: Array, pos: Array, count: Array, unit: bytes) -> Array:
+    one_cut = not _in_characters(unit) and not pos.ndim and not count.ndim and count >= 0
+    if one_cut and 0 <= pos <= min(map(len, input.flat), default=0):
+        return each(operator.itemgetter(slice(int(pos), int(pos) + int(count))), input)
     return each(_cut_characters if _in_characters(unit) else _cut, input, pos, count)
 
 
@@ -96,6 +100,7 @@ def _substr_shape(input: Tensor, pos: Tensor, count: Tensor) -> Any:
     return rules.broadcast(input, pos)
 
 
+@batched.checking
 def _substr_batch(call: Call, input: Any, *bounds: Any) -> Outputs:
     if any(isinstance(bound, list) for bound in bounds):
         return None
