@@ -17,7 +17,7 @@ from tfcompat._data.dataset import Dataset
 from tfcompat._data.nodes import AUTOTUNE, Node, integer
 from tfcompat._data.readers import TFRecordDataset
 from tfcompat._graph.tracing import call_python
-from tfcompat._values import nest
+from tfcompat._values import dtypes, nest
 from tfcompat._values.specs import TensorSpec
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
@@ -131,6 +131,51 @@ class DatasetInitializer(tables.KeyValueTensorInitializer):
         whole = list(blocks.checked(runs.read(dataset.batch(sys.maxsize)._node)))
         keys, values = next(whole[0].rows()) if whole else ([], [])
         super().__init__(keys, values, spec[0].dtype, spec[1].dtype)
+
+
+def table_from_dataset(
+    dataset: Any = None,
+    num_oov_buckets: int = 0,
+    vocab_size: Any = None,
+    default_value: Any = None,
+    hasher_spec: Any = ("fasthash", None),
+    key_dtype: Any = dtypes.string,
+    name: str | None = None,
+) -> Any:
+    """Return a table of a dataset's first `vocab_size` pairs of keys and values, or of all."""
+    if num_oov_buckets < 0 or (isinstance(vocab_size, int) and vocab_size < 1):
+        raise ValueError("`num_oov_buckets` must not be negative, and `vocab_size` must exceed 0.")
+    if not key_dtype.is_integer and key_dtype is not dtypes.string:
+        raise TypeError(f"`key_dtype` must be an integer type or string, not {key_dtype.name}.")
+    if hasher_spec[0] != "fasthash":
+        raise NotImplementedError("tfcompat's tables hash unknown keys with FarmHash only.")
+    if vocab_size is not None:
+        dataset = dataset.take(vocab_size).apply(assert_cardinality(vocab_size))
+    entries = DatasetInitializer(dataset)
+    if default_value is None and entries.value_dtype.name in ("string", "bool"):
+        raise ValueError(f"A table of {entries.value_dtype.name} needs a `default_value`.")
+    default = -1 if default_value is None else default_value
+    if not num_oov_buckets:
+        return tables.StaticHashTable(entries, default, name)
+    table = tables.StaticVocabularyTable(entries, num_oov_buckets, key_dtype, name)
+    assert table._table is not None
+    table._table.default_value = tables.lasting(default, dtypes.int64, "default_value")
+    return table
+
+
+def index_table_from_dataset(
+    dataset: Any = None,
+    num_oov_buckets: int = 0,
+    vocab_size: Any = None,
+    default_value: Any = -1,
+    hasher_spec: Any = ("fasthash", None),
+    key_dtype: Any = dtypes.string,
+    name: str | None = None,
+) -> Any:
+    """Return a table from each element of a dataset to its place."""
+    pairs = dataset.enumerate().map(lambda place, key: (key, place))
+    options = num_oov_buckets, vocab_size, default_value, hasher_spec, key_dtype, name
+    return table_from_dataset(pairs, *options)
 
 
 def at(dataset: Dataset, index: Any) -> Any:

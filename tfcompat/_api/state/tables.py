@@ -298,7 +298,9 @@ class StaticVocabularyTable(_Typed):
         if self._table is None:
             return buckets
         ids = self._table.lookup(keys)
-        return indexing.where(not_equal(ids, -1), ids, buckets + self._table.size())
+        return indexing.where(
+            not_equal(ids, self._table.default_value), ids, buckets + self._table.size()
+        )
 
     def lookup(self, keys: Any, name: str | None = None) -> Any:
         """Return the id of each of the dense, sparse or ragged `keys`."""
