@@ -44,7 +44,7 @@ def test_the_examples_in_docstrings(name):
     assert not result.failed
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tensors.md", "docs/graphs.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tensors.md", "docs/text.md", "docs/graphs.md"])
 def test_the_examples_in_a_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = re.sub("^```.*", "", (ROOT / page).read_text(encoding="utf-8"), flags=re.MULTILINE)
