@@ -190,7 +190,7 @@ def bind(
         except errors.OpError as error:
             error.op = error.op or op
             raise
-        except (ValueError, IndexError, OverflowError) as error:
+        except (ValueError, IndexError, OverflowError, np.linalg.LinAlgError) as error:
             raise errors.InvalidArgumentError(None, op, f"{signature.name}: {error}") from None
         except (MemoryError, RecursionError) as error:
             raise errors.ResourceExhaustedError(None, op, f"{signature.name}: {error}") from None
