@@ -47,7 +47,7 @@ def _table(seed: tuple[int, ...], most: int, rounds: int) -> Array:
 def _permute(indices: Array, seed: tuple[int, ...], most: int, rounds: int) -> Array:
     bits = math.ceil(math.log2(max(most, 1)))
     if bits <= _LEAST_BITS:
-        return np.take(_table(seed, most, rounds), indices.astype(np.intp) % 2**_LEAST_BITS)
+        return np.asarray(_table(seed, most, rounds)[indices.astype(np.intp) % 2**_LEAST_BITS])
     indices, outside = indices.astype(np.uint64), np.arange(len(indices))
     while len(outside):
         indices[outside] = _encrypt(indices[outside], seed, bits + bits % 2, rounds)
