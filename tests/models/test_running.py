@@ -153,6 +153,18 @@ def test_a_wrong_input_is_shown_the_signature(export, given):
         signature(export(dense))(**given)
 
 
+def test_a_restored_function_picks_its_tightest_trace(tmp_path):
+    module = tf.Module()
+    module.rows = tf.function(lambda x, scale=1: (x * scale, x.shape[0] or -1))
+    for shape in ([None], [2]):
+        module.rows.get_concrete_function(tf.TensorSpec(shape))
+    tf.saved_model.save(module, str(tmp_path))
+    rows = tf.saved_model.load(str(tmp_path)).rows
+    assert [int(rows(x)[1]) for x in (X[0], [1.0], tf.ones(3))] == [2, -1, -1]
+    with pytest.raises(ValueError, match=r"(?s)saved with 2.*traced with 1, but got 2"):
+        rows(X[0], scale=2)
+
+
 def test_all_missing_ops_are_named_before_any_runs(export):
     def build():
         count, x = tf.Variable(0.0), tf.placeholder(tf.float32, name="x")
@@ -263,5 +275,5 @@ def test_constants_fall_under_the_limit_together():
         tf.add_n(parts, name="total")
     with tf.Session(graph=tf.Graph()) as session, tf.limits.override(fill_bytes=1 << 20):
         tf.import_graph_def(graph.as_graph_def(), name="")
-        with pytest.raises(tf.errors.ResourceExhaustedError, match="fill_bytes"):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="fill_bytes"):
             session.run("total:0")

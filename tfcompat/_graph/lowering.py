@@ -58,7 +58,7 @@ class Folder:
             return _run(node)
         if size * (node.outputs[0].dtype.size or 8) > self._room:
             message = f"Its constants repeat values past {limits._describe('fill_bytes')}"
-            raise errors.ResourceExhaustedError(None, node.op, message)
+            raise errors.InvalidArgumentError(None, node.op, message)
         return self._spend(_run(node))
 
 

@@ -135,7 +135,9 @@ def _ngrams_batch(call: Call, data: Any, splits: Any) -> Outputs:
     return [rows.Rows(grams, rows.splits_of(counts[:, 1])), counts]
 
 
-def _cut_ngrams(text: bytes, sizes: Array, gap: int, splits: Array, widths: list[int]) -> Any:
+def _cut_ngrams(
+    text: bytes, sizes: Array, gap: int, splits: Array, widths: list[int]
+) -> tuple[Array, Array]:
     """Without padding, each n-gram is a piece of the `text` that all the words make."""
     stops = np.cumsum(sizes + gap) - gap
     starts, row_ids = stops - sizes, np.repeat(np.arange(len(splits) - 1), np.diff(splits))
