@@ -5,6 +5,7 @@ A folder is never written again.
 """
 
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -55,6 +56,10 @@ def values():
     }
 
 
+def rows(count):
+    return tf.data.Dataset.range(count).map(lambda x: {"id": x, "row": tf.fill([x], "a")})
+
+
 def write(folder):
     folder.mkdir()
     forms = public_api()
@@ -75,6 +80,7 @@ def write(folder):
                 example.features.feature["word"].bytes_list.value.append(word)
                 writer.write(example.SerializeToString(deterministic=True))
     (folder / "values.pickle").write_bytes(pickle.dumps(values(), protocol=4))
+    list(rows(3).cache(str(folder / "cache")))
     weights = {"matrix": MATRIX, "words": WORDS, "half": tf.constant(1.5, tf.bfloat16)}
     tf.train.write_checkpoint(folder / "weights", weights)
     with tf.summary.create_file_writer(str(folder / "log")).as_default():
@@ -86,6 +92,13 @@ def write(folder):
         x, scale = tf.placeholder(tf.float32, []), tf.Variable(MATRIX, name="scale")
         session.run(scale.initializer)
         tf.saved_model.simple_save(session, folder / "model", {"x": x}, {"y": x * scale})
+
+
+def keeps(now, then):
+    """A parameter that had no default may have gained one."""
+    for name in re.findall(r"(?<=[( ])\w+(?=[,)])", then):
+        now = re.sub(rf"(?<=[( ]){name}=None", name, now)
+    return api.agrees(now, then)
 
 
 def test_there_is_a_release():
@@ -100,7 +113,7 @@ def test_every_name_keeps_its_signature(release):
     made_for_you = ("tf.data.Iterator", "tf.data.NumpyIterator", "tf.data.experimental.Optional")
     then = {p: form for p, form in then.items() if form.startswith("(") and p not in made_for_you}
     assert not {
-        path: (form, now[path]) for path, form in then.items() if not api.agrees(now[path], form)
+        path: (form, now[path]) for path, form in then.items() if not keeps(now[path], form)
     }
 
 
@@ -118,6 +131,12 @@ def test_records_open(release, compression):
     records = tf.data.TFRecordDataset(release / f"examples{compression}.tfrecord", compression)
     parsed = tf.io.parse_example(list(records.as_numpy_iterator()), FEATURES)
     assert (parsed["id"].numpy().tolist(), parsed["word"].numpy().tolist()) == ([0, 1, 2], WORDS)
+
+
+@for_releases
+def test_a_cache_opens(release):
+    cached = rows(0).cache(str(release / "cache")).as_numpy_iterator()
+    assert [(x["id"], x["row"].tolist()) for x in cached] == [(n, [b"a"] * n) for n in range(3)]
 
 
 @for_releases

@@ -44,7 +44,7 @@ class Client:
         timeout: float | None = 30.0,
         tls: Any = False,
         metadata: Mapping[str, str | bytes] | None = None,
-        max_message_bytes: int = 2 << 30,
+        max_message_bytes: int = 2**31 - 1,
         options: Mapping[str, str | int] | Iterable[tuple[str, str | int]] = (),
     ) -> None:
         grpc = services.import_grpc()

@@ -79,7 +79,9 @@ class Stored(NamedTuple):
 
 def _varints(numbers: Array) -> bytes:
     """Integers as protobuf packs them: seven bits to a byte, and negative ones as 64 bits."""
-    wide = numbers.astype(np.uint64 if numbers.itemsize > 4 or numbers.min() < 0 else np.uint32)
+    wide: Any = numbers.astype(
+        np.uint64 if numbers.itemsize > 4 or numbers.min() < 0 else np.uint32
+    )
     width = max(-(-int(wide.max()).bit_length() // 7), 1)
     groups, used = np.empty((len(wide), width), np.uint8), np.ones((len(wide), width), bool)
     for place in range(width):

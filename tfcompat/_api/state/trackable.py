@@ -136,7 +136,7 @@ class WatchedList(collections.UserList[Any]):
     def append(self, item: Any) -> None:
         self.extend([item])
 
-    def insert(self, i: int, item: Any) -> None:
+    def insert(self, i: Any, item: Any) -> None:
         self.data.insert(i, item)
         self._look(0)
 
