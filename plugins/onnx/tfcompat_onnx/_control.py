@@ -167,6 +167,12 @@ class _Loop:
             else None
         )
 
+    def _kept_as(self, write: Node) -> int | None:
+        """For a write that replaces the last, the variable that ends as the same value, if any."""
+        _, index, item = write.inputs
+        same = (place for place in self.carried if self.body.outputs[place] is item)
+        return None if index.constant is None else next(same, None)
+
     def _trips(self, test: Value) -> str | None:
         """How often the loop runs, if its test only compares counters with fixed limits."""
         g, node = self.g, self.sources.get(test)
@@ -239,7 +245,8 @@ class _Loop:
         for place in self.carried:
             inner.add_output(_plain(inner, body.outputs[place]), types[place])
         for node in self.writes.values():
-            inner.add_output(node.inputs[2], node.inputs[2].dtype)
+            if self._kept_as(node) is None:
+                inner.add_output(node.inputs[2], node.inputs[2].dtype)
         if not trips:
             inner.add_output(step, "int64")
         need(len(inner.outputs) > 1)
@@ -251,7 +258,10 @@ class _Loop:
         trips = trips or g("Size", made.pop())
         results: dict[int, Any] = {place: self._count(g, place, trips) for place in self.counters}
         results |= {place: variable(g, place, made.pop(0)) for place in self.carried}
-        results |= {place: self._collected(place, made.pop(0), trips) for place in self.writes}
+        for place, node in self.writes.items():
+            last = self._kept_as(node)
+            rows = made.pop(0) if last is None else g("Unsqueeze", results[last], [0])
+            results[place] = self._collected(place, rows, trips)
         return [results[place] for place in range(len(self.start))]
 
     def _collected(self, place: int, rows: str, trips: str) -> _List:
@@ -268,6 +278,10 @@ class _Loop:
 def _is_rowwise(node: Node) -> bool:
     if node.op not in ("MatMul", "BiasAdd") or node.inputs[1].constant is None:
         return False
+    if node.op == "MatMul" and node.inputs[1].constant.shape[-1] > 16 * len(
+        node.inputs[1].constant
+    ):
+        return False  # The products of all steps would take too much memory, to save too little.
     turned = node.attrs.get("transpose_a") or node.attrs.get("transpose_b")
     return node.attrs["T"] == "float32" and not turned and node.attrs.get("data_format") != "NCHW"
 

@@ -161,6 +161,11 @@ def _dilated(g: Graph, node: Node) -> str | None:
     return finished(g.name(result))
 
 
+def _gated(g: Graph, node: Node) -> str | None:
+    found = next(_inputs_match(g, node, ("Mul", "x", ("Sigmoid", "gate")), {}), None)
+    return found and g("Mul", found["x"], g("Sigmoid", found["gate"]))
+
+
 _GELU = ("Mul", ("Mul", 0.5, "x"), ("Erfc", ("Mul", ("Neg", "x"), math.sqrt(0.5))))
 
 
@@ -209,5 +214,5 @@ for _op in _ADDS:
 for _op in _NORMS:
     FUSIONS[_op].append(_batch_norm)
 FUSIONS["BatchToSpaceND"].append(_dilated)
-FUSIONS["Mul"].append(_gelu)
+FUSIONS["Mul"] += _gelu, _gated
 FUSIONS["Squeeze"].append(_squeezed)

@@ -96,6 +96,7 @@ class Graph:
     """A model's graph, or with `outer` that of a branch or a loop."""
 
     def __init__(self, outer: Graph | None = None, trial: bool = False) -> None:
+        self.outer = outer
         self.ops: list[Op] = []
         self.inputs: list[Port] = []
         self.outputs: list[Port] = []

@@ -49,7 +49,7 @@ _direct(NUMBERS, "Abs Add Greater Less Mul Neg Sub", AddV2="Add", Maximum="Max",
 _direct(NUMBERS, GreaterEqual="GreaterOrEqual", LessEqual="LessOrEqual")
 _direct(INTS, "BitwiseAnd BitwiseOr BitwiseXor", Invert="BitwiseNot")
 _direct(FLOATS, "Acos Asin Atan Ceil Cos Cosh Elu Erf Exp Floor Log Pow Reciprocal Round Selu")
-_direct(FLOATS, "Sigmoid Sin Sinh Softplus Softsign Sqrt Tan Tanh Relu", IsNan="IsNaN")
+_direct(FLOATS, "Sin Sinh Softplus Softsign Sqrt Tan Tanh Relu", IsNan="IsNaN")
 _direct(FLOATS, "IsInf", RealDiv="Div", Inv="Reciprocal", Rint="Round")
 _direct(TYPES, LogicalAnd="And", LogicalOr="Or", LogicalNot="Not")
 _composed(
@@ -70,6 +70,16 @@ _composed(
     Relu6=lambda g, x: g("Clip", x, 0.0, 6.0),
     Rsqrt=lambda g, x: g("Reciprocal", g("Sqrt", x)),
 )
+
+
+@rule("Sigmoid", types=FLOATS)
+def _sigmoid(g: Graph, x: Value) -> str:
+    """onnxruntime's own rounds small probabilities to 0, and does only for gates, as in loops."""
+    return (
+        g("Sigmoid", x)
+        if g.inputs and g.outer
+        else g("Reciprocal", g("Add", g("Exp", g("Neg", x)), 1.0))
+    )
 
 
 @rule("Log1p", types=FLOATS)
