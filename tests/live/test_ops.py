@@ -1,8 +1,10 @@
 """The recorded op cases against the installed TensorFlow: its answers, and our graphs on it."""
 
+import functools
+
 import pytest
 from tfcompat_conformance import op_cases, op_runs
-from tfcompat_conformance.op_results import agree, describe, failed
+from tfcompat_conformance.op_results import agree, describe, failed, outcome
 
 import tfcompat
 
@@ -29,11 +31,14 @@ def runs_on_tensorflow(case):
 
 @for_groups
 def test_tensorflow_runs_our_graphs(group):
+    faults = []
     for case in op_cases.cases(group):
         result, shapes, *_ = op_cases.answers(group)[case.key]
         stateless = not {"Variable", "lookup"} & {*case.code.co_names}
         if stateless and "traced" in case.modes and shapes and not failed(result):
-            assert runs_on_tensorflow(case), case.text
+            if (found := outcome(functools.partial(runs_on_tensorflow, case))) is not True:
+                faults.append(f"{case.text}: {found and found['raises'][1]!s:.300}")
+    assert not faults, "\n".join(faults)
 
 
 def test_tensorflow_serves_an_export_with_branches_loops_and_a_table(tmp_path):
