@@ -92,7 +92,7 @@ def getitem(ragged: RaggedTensor, key: Any) -> Any:
     count = ragged.shape[0]
     if isinstance(first, slice):
         every = creation.range(ragged.nrows())
-        rows: Any = indexing.gather(ragged, every[first])
+        rows: Any = indexing.gather(ragged, shapes.reshape(every[first], [-1]))
         return _inner(
             levels.split_by(rows.values, rows.row_splits, ragged.uniform_row_length), rest
         )

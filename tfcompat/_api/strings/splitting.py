@@ -92,7 +92,7 @@ def ngrams(
 
     def of(data: Any) -> Any:
         if isinstance(data, RaggedTensor):
-            if data.shape.rank != 2:
+            if data.values.shape.rank not in (None, 1) or data.ragged_rank > 1:
                 return data.with_values(of(data.values))
             grams, splits = of_rows(data.values, data.row_splits)
             return RaggedTensor.from_row_splits(grams, splits, validate=False)
