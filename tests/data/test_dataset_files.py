@@ -173,6 +173,11 @@ def test_text_loses_its_byte_order_mark(monkeypatch):
     assert values(tf.data.TextLineDataset("a.txt")) == [b"the", "\ufeffcat".encode()]
 
 
+def test_text_whose_lines_end_in_carriage_returns_alone():
+    Path("a.txt").write_bytes(b"the\r\rcat\r")
+    assert values(tf.data.TextLineDataset("a.txt")) == [b"the", b"", b"cat"]
+
+
 @pytest.mark.parametrize("name", ["", "cache"])
 def test_a_pass_with_an_error_is_not_cached(name):
     Path("a").write_text("1")

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import itertools
 import random
 import sys
 from types import SimpleNamespace
@@ -29,14 +30,19 @@ def load(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch.utils.data._utils.worker", state)
     monkeypatch.setattr(loader, "register", lambda cls: None)
 
-    def load(dataset, workers, epochs=1, seed=7):
+    def load(dataset, workers, epochs=1, seed=7, most=None):
         shares = []
         for worker, own in enumerate([copy.deepcopy(dataset) for _ in range(workers)]):
             monkeypatch.setattr(loader, "_turns", collections.Counter())
             state._worker_info = SimpleNamespace(
                 id=worker, num_workers=workers, seed=seed + worker, dataset=own
             )
-            shares.append([[x.tolist() for x in own.as_numpy_iterator()] for _ in range(epochs)])
+            shares.append(
+                [
+                    [x.tolist() for x in itertools.islice(own.as_numpy_iterator(), most)]
+                    for _ in range(epochs)
+                ]
+            )
             state._worker_info = None
         return list(zip(*shares, strict=True))
 
@@ -141,3 +147,9 @@ def test_one_worker_writes_a_file_cache_and_all_read_it(load, tmp_path):
     ((first, second),) = load(Range(9).cache(tmp_path / "c"), 2)
     assert (first, second) == (list(range(9)), [])
     assert load(Range(9).cache(tmp_path / "c"), 2) == [([0, 2, 4, 6, 8], [1, 3, 5, 7])]
+
+
+def test_without_end_all_elements_come_equally_often(load):
+    files = Range(3).shuffle(3).flat_map(lambda x: Range(4 * x, 4 * x + 4))
+    (shares,) = load(files.repeat(), 2, most=24)
+    assert flat(shares) == sorted([*range(12)] * 4)

@@ -69,16 +69,18 @@ class Records(NamedTuple):
 
 
 def lines(path: str, compression_type: str) -> Iterator[list[bytes]]:
+    """TensorFlow drops every CR. So do we, unless they are the only line ends in the file."""
     unfinished: list[bytes] = []
+    has_ends = False
     for piece in text_pieces(path, compression_type):
-        *whole, rest = piece.replace(b"\r", b"").split(b"\n")  # TensorFlow drops every CR.
-        if whole:
-            whole[0] = b"".join([*unfinished, whole[0]])
-            unfinished = []
+        unfinished.append(piece)
+        if b"\n" in piece:
+            *whole, rest = b"".join(unfinished).replace(b"\r", b"").split(b"\n")
+            unfinished, has_ends = [rest], True
             yield whole
-        unfinished.append(rest)
-    if last := b"".join(unfinished):
-        yield [last]
+    last = b"".join(unfinished)
+    if rest_lines := (last.replace(b"\r", b"") if has_ends else last).splitlines():
+        yield rest_lines
 
 
 class FixedLength(NamedTuple):
