@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import itertools
+import operator
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -187,6 +188,7 @@ class Shuffle(OneToOne):
     def stream(self, run: Run) -> Stream:
         at, source = run.state(), run.read(self.source)
         ring = sys.maxsize if self.capacity == UNKNOWN else self.capacity
+        words = _each_word(at.pair, at.drawn)
         # Between elements the ring holds one fewer than its capacity: the next joins the draw.
         while item := source.take(max(ring - 1 - at.read, 0) or _LENGTH):
             if isinstance(item, OpError):
@@ -198,26 +200,29 @@ class Shuffle(OneToOne):
             if at.read < ring:
                 for pool, values in zip(at.pools, columns, strict=True):
                     pool += values
-            else:
-                yield self._drawn(at, ring, columns, ring)
-        while count := min(at.read - at.drawn, _LENGTH):
-            held = at.read - at.drawn - np.arange(count)
-            yield self._drawn(at, min(ring, at.read + 1), [[None] * count for _ in at.pools], held)
+            else:  # Adding a word is adding its remainder.
+                yield _drawn(at, ring, columns, list(itertools.islice(words, item.count)))
+        while count := min(left := at.read - at.drawn, _LENGTH):
+            offsets = list(map(operator.mod, itertools.islice(words, count), range(left, 0, -1)))
+            yield _drawn(at, min(ring, at.read + 1), [[None] * count for _ in at.pools], offsets)
 
-    def _drawn(self, at: Any, ring: int, columns: list[list[Any]], held: Any) -> Block:
-        """Put each of the columns' rows in the free place, and replace it with a drawn one."""
-        count = len(columns[0])
-        firsts = np.arange(at.drawn, at.drawn + count)
-        drawn = ((firsts + _words(at.pair, at.drawn, count) % held) % ring).tolist()
-        places = list(zip(range(count), drawn, (firsts % ring).tolist(), strict=True))
-        for pool, values in zip(at.pools, columns, strict=True):
-            if len(pool) < ring:
-                pool.append(None)
-            free = (at.drawn - 1) % ring
-            for index, place, first in places:
-                pool[free] = values[index]
-                values[index] = pool[place]
-                pool[place] = pool[free := first]
-            pool[free] = None
-        at.drawn += count
-        return Block(count, list(map(_column, columns)))
+
+def _each_word(pair: Sequence[int], start: int) -> Iterator[int]:
+    starts = itertools.count(start, _LENGTH)
+    return itertools.chain.from_iterable(_words(pair, at, _LENGTH).tolist() for at in starts)
+
+
+def _drawn(at: Any, ring: int, columns: list[list[Any]], offsets: list[int]) -> Block:
+    """Put each of the columns' rows in the free place, and replace it with a drawn one."""
+    for pool, values in zip(at.pools, columns, strict=True):
+        if len(pool) < ring:
+            pool.append(None)
+        first = (at.drawn - 1) % ring
+        for index, offset in enumerate(offsets):
+            pool[first] = values[index]
+            first = (first + 1) % ring
+            values[index] = pool[place := (first + offset) % ring]
+            pool[place] = pool[first]
+        pool[first] = None
+    at.drawn += len(offsets)
+    return Block(len(offsets), list(map(_column, columns)))
