@@ -36,8 +36,8 @@ def test_tensorflow_runs_our_graphs(group):
         result, shapes, *_ = op_cases.answers(group)[case.key]
         stateless = not {"Variable", "lookup"} & {*case.code.co_names}
         if stateless and "traced" in case.modes and shapes and not failed(result):
-            if (found := outcome(functools.partial(runs_on_tensorflow, case))) is not True:
-                faults.append(f"{case.text}: {found and found['raises'][1]!s:.300}")
+            found = outcome(functools.partial(runs_on_tensorflow, case))
+            faults += [] if found is True else [f"{case.text}: {found!s:.400}"]
     assert not faults, "\n".join(faults)
 
 
@@ -62,11 +62,11 @@ def test_tensorflow_serves_an_export_with_branches_loops_and_a_table(tmp_path):
         assert served["scores"].numpy().tolist() == [15, 9, 1]
 
 
-def test_a_table_that_a_function_fills_is_refused(tmp_path):
+def test_a_table_that_a_function_fills_is_loaded(tmp_path):
     module, lookup = tensorflow.Module(), tensorflow.lookup
     module.table = lookup.StaticHashTable(lookup.KeyValueTensorInitializer(["a"], [5]), -1)
     find = tensorflow.function(lambda x: {"y": module.table.lookup(x)})
     signature = find.get_concrete_function(tensorflow.TensorSpec([], "string"))
     tensorflow.saved_model.save(module, str(tmp_path), signature)
-    with pytest.raises(tfcompat.errors.UnimplementedError, match="table"):
-        tfcompat.saved_model.load(tmp_path).signatures["serving_default"](x="a")
+    served = tfcompat.saved_model.load(tmp_path).signatures["serving_default"]
+    assert int(served(x=tfcompat.constant("a"))["y"]) == 5
