@@ -164,7 +164,7 @@ class WatchedDict(collections.UserDict[Any, Any]):
     def __setitem__(self, key: Any, item: Any) -> None:
         self.data[key] = arrived(self, key, item)
 
-    def __ior__(self, other: Any) -> Any:  # type: ignore[override,misc]
+    def __ior__(self, other: Any) -> Any:  # type: ignore[misc]
         self.update(other)
         return self
 
