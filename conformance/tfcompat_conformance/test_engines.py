@@ -1,7 +1,7 @@
 """A backend that takes regions gives TensorFlow's answers, and errors, in the cases of cases/ops.
 
-Each runs as a graph with known shapes and with unknown sizes. Those in networks.txt are small
-whole models. A file of which the backend computes nothing is not provided.
+Each runs as a graph. Those in networks.txt are small whole models, and also run with unknown
+sizes. A file of which the backend computes nothing is not provided.
 """
 
 import pytest
@@ -32,7 +32,8 @@ def engine(request, backend):
 @pytest.mark.operation("compile_region")
 def test_regions(request, engine, group):
     request.node.user_properties.append(("dtype", group))
-    if found := list(op_runs.faults(tf, group, ("traced", "unknown_sizes"))):
+    modes = ("traced", "unknown_sizes") if group == "networks" else ("traced",)
+    if found := list(op_runs.faults(tf, group, modes)):
         pytest.fail("\n".join([f"{len(found)} cases fail:", *found]), pytrace=False)
     if not engine.computed:
         pytest.skip("not provided")

@@ -179,6 +179,8 @@ class Compiled:
         self._weights = {value: _xla.put(np.asarray(value.constant)) for value in weights}
 
     def __call__(self, *arrays: Any) -> list[Any] | None:
+        if not all(array.size for array in arrays):
+            return None
         values = self._weights | dict(zip(self._region.inputs, arrays, strict=True))
         with _xla.enable_x64(True), jax.default_matmul_precision("highest"):
             for piece in self._pieces:

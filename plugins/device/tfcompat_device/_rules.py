@@ -55,6 +55,16 @@ def ints(array: Any) -> tuple[int, ...]:
     return tuple(array.ravel().tolist())
 
 
+def vector(array: Any) -> tuple[int, ...]:
+    need(array.ndim == 1)
+    return ints(array)
+
+
+def scalar(array: Any) -> Any:
+    need(not array.ndim)
+    return array
+
+
 def _same_name(op: str, name: str) -> None:
     rule(op)(lambda np, *inputs: getattr(np, name)(*inputs))
 
@@ -104,12 +114,19 @@ def _reduce(np: Any, x: Any, axes: Any, *, op: str, keep_dims: bool) -> Any:
     return getattr(np, op.lower())(x, ints(axes), keepdims=keep_dims)
 
 
-rule("ArgMax", static=[1])(lambda np, x, axis: np.argmax(x, axis.item()))
-rule("ArgMin", static=[1])(lambda np, x, axis: np.argmin(x, axis.item()))
 rule("TopKV2", static=[1], sorted=[True])(lambda np, x, k: lax.top_k(x, k.item()))
-rule("Cumsum", static=[1], exclusive=[False], reverse=[False])(
-    lambda np, x, axis: np.cumsum(x, axis.item())
-)
+
+
+@rule("ArgMax ArgMin", static=[1])
+def _arg_extreme(np: Any, x: Any, axis: Any, *, op: str, check: Any) -> Any:
+    check(x == x)
+    return getattr(np, op.lower())(x, scalar(axis).item())
+
+
+@rule("Cumsum", static=[1], exclusive=[False], reverse=[False])
+def _cumsum(np: Any, x: Any, axis: Any) -> Any:
+    need(x.ndim)
+    return np.cumsum(x, scalar(axis).item())
 
 
 @rule("MatMul")
@@ -133,14 +150,19 @@ rule("Rank")(lambda np, x: numpy.array(x.ndim))
 rule("ExpandDims", static=[1])(lambda np, x, axis: np.expand_dims(x, axis.item()))
 rule("Squeeze")(lambda np, x, *, squeeze_dims: np.squeeze(x, tuple(squeeze_dims) or None))
 rule("Transpose", static=[1])(lambda np, x, perm: np.transpose(x, ints(perm)))
-rule("ReverseV2", static=[1])(lambda np, x, axes: np.flip(x, ints(axes)))
-rule("Roll", static=[1, 2])(lambda np, x, shift, axis: np.roll(x, ints(shift), ints(axis)))
+rule("ReverseV2", static=[1])(lambda np, x, axes: np.flip(x, vector(axes)))
 rule("BroadcastTo", static=[1])(lambda np, x, shape: np.broadcast_to(x, ints(shape)))
-rule("Fill", static=[0])(lambda np, dims, value: np.broadcast_to(value.reshape(()), ints(dims)))
+rule("Fill", static=[0])(lambda np, dims, value: np.broadcast_to(scalar(value), vector(dims)))
 rule("ConcatV2", static=[-1])(lambda np, *items: np.concatenate(items[:-1], items[-1].item()))
 rule("Pack")(lambda np, *items, axis: np.stack(items, axis))
 rule("Unpack")(lambda np, x, *, axis: list(np.moveaxis(x, axis, 0)))
 rule("Split", static=[0])(lambda np, axis, x, *, num_split: np.split(x, num_split, axis.item()))
+
+
+@rule("Roll", static=[1, 2])
+def _roll(np: Any, x: Any, shift: Any, axis: Any) -> Any:
+    need(shift.shape == axis.shape)
+    return np.roll(x, ints(shift), ints(axis))
 
 
 @rule("Reshape", static=[1])
@@ -196,7 +218,7 @@ def _strided_slice(np: Any, x: Any, begin: Any, end: Any, strides: Any, *, attrs
 @rule("Pad PadV2", static=[1])
 def _pad(np: Any, x: Any, paddings: Any, *fill: Any) -> Any:
     need(paddings.shape == (x.ndim, 2))
-    return np.pad(x, paddings.tolist(), constant_values=fill[0] if fill else 0)
+    return np.pad(x, paddings.tolist(), constant_values=scalar(fill[0]) if fill else 0)
 
 
 @rule("MirrorPad", static=[1])
@@ -330,14 +352,15 @@ rule("TensorListReserve", static=[1])(lambda np, shape, count: numpy.empty((coun
 
 
 @rule("TensorListStack")
-def _stack(np: Any, items: Any, shape: Any) -> Any:
-    need(not is_blank(items))
+def _stack(np: Any, items: Any, shape: Any, *, element_dtype: str) -> Any:
+    need(not is_blank(items) and items.dtype == element_dtype)
     return items
 
 
 @rule("TensorListGetItem TensorListGather")
-def _get(np: Any, items: Any, indices: Any, shape: Any, *, check: Any) -> Any:
-    return _gather(np, _stack(np, items, shape), indices, numpy.array(0), check=check)
+def _get(np: Any, items: Any, indices: Any, shape: Any, *, element_dtype: str, check: Any) -> Any:
+    rows = _stack(np, items, shape, element_dtype=element_dtype)
+    return _gather(np, rows, indices, numpy.array(0), check=check)
 
 
 @rule("TensorListSetItem", resize_if_index_out_of_bounds=[False])

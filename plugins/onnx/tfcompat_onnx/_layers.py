@@ -79,7 +79,7 @@ def _reordered(filter: Array, scale: Array | None) -> Array:
     """A filter in ONNX's order. Copied a few channels at a time, it stays in the cache."""
     moved = filter.transpose(-1, -2, *range(filter.ndim - 2))
     result = np.empty(moved.shape, np.float32)
-    step = max(64 // math.prod(filter.shape[:-2]), 1)
+    step = max(16 // math.prod(filter.shape[:-2]), 4)
     for start in range(0, moved.shape[1], step):
         result[:, start : start + step] = moved[:, start : start + step]
     if scale is not None:
