@@ -115,6 +115,8 @@ class _Trace:
             results, sound = jax.lax.cond(inputs[0], *branches)
             self.check(sound)
             return results
+        pairs = zip(inputs, node.inputs, strict=True)
+        need(all(x.size or v.constant is not None or v.dtype == "variant" for x, v in pairs))
         rule = RULES[node.op]
         known = {**node.attrs, "attrs": node.attrs, "op": node.op, "check": self.check}
         module = jnp if any(isinstance(each, jax.Array) for each in inputs) else np
@@ -179,8 +181,6 @@ class Compiled:
         self._weights = {value: _xla.put(np.asarray(value.constant)) for value in weights}
 
     def __call__(self, *arrays: Any) -> list[Any] | None:
-        if not all(array.size for array in arrays):
-            return None
         values = self._weights | dict(zip(self._region.inputs, arrays, strict=True))
         with _xla.enable_x64(True), jax.default_matmul_precision("highest"):
             for piece in self._pieces:
