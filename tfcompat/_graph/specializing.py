@@ -130,7 +130,7 @@ class _Rewriter:
             inputs = [*direct, *inputs[2:]]
         outputs = [Value(value.dtype, value.shape) for value in old.outputs]
         node = dataclasses.replace(old, inputs=inputs, outputs=outputs)
-        if folded := self.folder.fold(node) or self.repeated(node):
+        if folded := self.folder.fold(node) or self.repeated(node) or self.unchanged(node):
             return folded
         news = news or any(map(_tells_more, inputs, old.inputs))
         handles = any(
@@ -162,6 +162,22 @@ class _Rewriter:
             axis.array is not None and not axis.array.any() and not gather.attrs["batch_dims"]
         )
         return [table, unique.inputs[0]] if is_plain and [ids, places] == unique.outputs else None
+
+    def unchanged(self, node: Node) -> list[Value] | None:
+        """The input of a product with ones, such as what dropout leaves when it keeps all."""
+        if node.type not in ("Mul", "RealDiv") or node.outputs[0].dtype is not dtypes.float32:
+            return None
+        x, factor = node.inputs
+        if (fill := self.sources.get(factor)) and fill.type == "Fill":
+            shape = self.sources.get(fill.inputs[0])
+            factor = (
+                fill.inputs[1] if shape and (shape.type, shape.inputs) == ("Shape", [x]) else factor
+            )
+        return (
+            [x]
+            if factor.array is not None and factor.array.shape == () and factor.array == 1
+            else None
+        )
 
     def repeated(self, node: Node) -> list[Value] | None:
         """The outputs of an earlier node that computes the same. Feature columns have many."""
