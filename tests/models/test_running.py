@@ -110,13 +110,13 @@ def test_a_variable_that_keeps_changing_becomes_an_input(export, spy):
 
 
 def test_switches_for_training_and_dropout_are_built_in(spy):
-    spy.ops = {"MatMul", "Mul", "RealDiv", "Shape", "Fill"}
+    spy.ops = {"BatchMatMulV2", "Mul", "RealDiv", "Shape", "Fill"}
     with tf.Session(graph=tf.Graph()) as session:
         x, keep, training = (tf.placeholder(t) for t in (tf.float32, tf.float32, tf.bool))
         y = tf.cond(training, lambda: -x, lambda: x @ x)
         y = y / keep * tf.floor(keep + tf.random.uniform(tf.shape(y)))
         kept = session.run(y, {x: X, keep: 1, training: False})
-        assert len(spy.regions) == 1
+        assert ops_of(spy.regions) == [["BatchMatMulV2"]]
         dropped = session.run(y, {x: np.ones((9, 9)), keep: 0.5, training: True})
     assert kept.tolist() == (X @ X).tolist()
     assert {*dropped.flat} == {0, -2}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,6 +46,20 @@ threads = 0
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _are_free(cores: int) -> bool:
+    """Whether so many are idle now. On a busy one, a thread that spins doubles a call's time."""
+    try:
+        for _ in range(3):
+            with open("/proc/loadavg", encoding="ascii") as file:
+                others = int(file.read().split()[3].partition("/")[0]) - 1
+            if others + cores <= (os.cpu_count() or 1):
+                return True
+            time.sleep(0.001)
+    except OSError:
+        return True
+    return False
 
 
 def _bytes(nodes: Sequence[Node], *kinds: str) -> int:
@@ -94,7 +109,9 @@ class _Loaded:
         options, weights = ort.SessionOptions(), dict[str, Array]()
         model = _wire.model(graph, weights if _TAKES_BUFFERS else None)
         options.log_severity_level = 4  # A failure is no news: the host takes over.
-        options.intra_op_num_threads = threads or _cores()
+        options.intra_op_num_threads = cores = threads or _cores()
+        if cores > 1 and not _are_free(cores):
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if _bytes(region.nodes, "MatMul", "Einsum") > _MOST_PACKED_BYTES:
             options.add_session_config_entry("session.disable_prepacking", "1")
