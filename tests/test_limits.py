@@ -141,10 +141,10 @@ def one_of(rows):
 
 
 def animation(side):
-    """A GIF of 400 frames, which each draw one pixel."""
-    pytest.importorskip("PIL")
-    frame = b",\0\0\0\0\1\0\1\0\0\2\2D\1\0"
-    return b"GIF89a" + struct.pack("<HH", side, side) + b"\x80" + bytes(8) + frame * 400 + b";"
+    """A GIF of one square frame, then 400 that each draw one pixel."""
+    file = io.BytesIO()
+    pytest.importorskip("PIL.Image").new("P", (side, side)).save(file, "GIF")
+    return file.getvalue()[:-1] + b",\0\0\0\0\1\0\1\0\0\2\2D\1\0" * 400 + b";"
 
 
 def read(data, compression=""):
@@ -234,7 +234,7 @@ LIMITED = {
         "fill_bytes", INVALID, lambda n: tf.strings.reduce_join([""] * n, None, False, "-" * n),
         20, 2**16,
     ),
-    "GIF": ("fill_bytes", INVALID, lambda n: tf.io.decode_gif(animation(n)), 3, 5000),
+    "GIF": ("fill_bytes", INVALID, lambda n: tf.io.decode_gif(animation(n)), 3, 2000),
     "shared numbers": ("fill_bytes", ValueError, lambda n: tf.constant(nested(1, n, 2)), 4, 31),
     "shared strings": ("fill_bytes", ValueError, lambda n: tf.constant(nested("a", n, 2)), 4, 31),
     "shared nothing": ("fill_bytes", ValueError, lambda n: tf.constant(nested([], n, 2)), 4, 31),

@@ -143,7 +143,7 @@ def parts(value):
 
 def test_every_kernel_is_listed():
     hooks = {name.removeprefix("tfcompat_") for name in vars(Hooks) if name.startswith("tfcompat_")}
-    assert hooks - {"backend", "set_threads"} == set(CALLS)
+    assert hooks - {"backend", "set_threads", "takes_node", "compile_region"} == set(CALLS)
 
 
 @pytest.mark.parametrize("count", [5000, pytest.param(1_000_000, marks=pytest.mark.slow)])

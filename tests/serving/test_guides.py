@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tfcompat._alias.check import check_file
+from tfcompat._alias.check import check
 
 HERE = Path(__file__).parent
 DOCS = HERE.parents[1] / "docs"
@@ -21,7 +21,7 @@ def follow(run_python, tmp_path):
             for kind in ("python", "text")
         )
         (tmp_path / "main.py").write_text(code, encoding="utf-8")
-        assert code and check_file(str(tmp_path / "main.py")) == []
+        assert code and check([str(tmp_path / "main.py")])[0] == []
         done = run_python("-m", "tfcompat", "run", "main.py", *arguments)
         assert (done.returncode, done.stdout) == (0, output), done.stderr
 
