@@ -56,6 +56,14 @@ def values():
     }
 
 
+def random_initializers():
+    v1 = tf.compat.v1
+    kinds = [tf.random_normal_initializer, tf.random_uniform_initializer]
+    kinds_v1 = [v1.random_normal_initializer, v1.random_uniform_initializer]
+    kinds_v1 += [v1.truncated_normal_initializer]
+    return [kind(1, 2, 3) for kind in kinds] + [kind(1, 2, 3, tf.float64) for kind in kinds_v1]
+
+
 def rows(count):
     return tf.data.Dataset.range(count).map(lambda x: {"id": x, "row": tf.fill([x], "a")})
 
@@ -80,6 +88,7 @@ def write(folder):
                 example.features.feature["word"].bytes_list.value.append(word)
                 writer.write(example.SerializeToString(deterministic=True))
     (folder / "values.pickle").write_bytes(pickle.dumps(values(), protocol=4))
+    (folder / "initializers.pickle").write_bytes(pickle.dumps(random_initializers(), protocol=4))
     list(rows(3).cache(str(folder / "cache")))
     weights = {"matrix": MATRIX, "words": WORDS, "half": tf.constant(1.5, tf.bfloat16)}
     tf.train.write_checkpoint(folder / "weights", weights)
@@ -164,6 +173,14 @@ def test_pickled_values_open(release):
         assert table.lookup(tf.constant(["b", "c"])).numpy().tolist() == [2, -1]
     assert [make([1]).numpy().tolist() for make in then["initializers"]] == [[2], [1]]
     assert np.array_equal(then["layout"].tensors()[0], MATRIX)
+
+
+@for_releases
+def test_pickled_random_initializers_open(release):
+    stored = pickle.loads((release / "initializers.pickle").read_bytes())
+    for then, now in zip(stored, random_initializers(), strict=True):
+        assert (type(then), then.get_config()) == (type(now), now.get_config())
+        assert then([2]).dtype == now([2]).dtype
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any
@@ -30,6 +31,12 @@ class _Configured:
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Any:
         return cls(**config)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_parameters" in state:  # As release 0.1 pickled it.
+            values = *state["_parameters"], state["seed"], state["dtype"]
+            state = dict(zip(inspect.signature(type(self)).parameters, values, strict=False))
+        vars(self).update(state)
 
 
 class random_normal_initializer(_Configured):
