@@ -40,6 +40,7 @@ def _member(cls: type, name: str) -> Any:
             return getattr(each, name)
     methods = [value for each in family for base in each.__mro__ for value in vars(base).values()]
     named = any(name in each.__code__.co_names for each in methods if inspect.isfunction(each))
+    named |= any(name in inspect.get_annotations(base) for base in cls.__mro__)
     dynamic = any(hasattr(each, "__getattr__") for each in family)
     return _UNKNOWN if named or dynamic or name.startswith("_") else _ABSENT
 
