@@ -93,7 +93,10 @@ def select_all(request, select, backend):
     """
     _selection.kernels().is_engine = False  # test_engines.py runs the same cases on those.
     if backend != "numpy":
-        select(*(_discovery.KERNELS - _discovery.ENGINE_HOOKS) & _load(backend).hooks.keys())
+        hooks = (_discovery.KERNELS - _discovery.ENGINE_HOOKS) & _load(backend).hooks.keys()
+        if not hooks:
+            pytest.skip(NOT_PROVIDED)
+        select(*hooks)
         request.node.stash[_ENOUGH] = any
 
 
