@@ -71,12 +71,12 @@ def rows(count):
 def write(folder):
     folder.mkdir()
     forms = public_api()
-    rows = [
+    names = [
         (p, f)
         for p, f in forms.items()
         if p == api.without_v1(p) or f != forms.get(api.without_v1(p))
     ]
-    (folder / "api.tsv").write_text("".join(f"{p}\t{f}\n" for p, f in rows), encoding="utf-8")
+    (folder / "api.tsv").write_text("".join(f"{p}\t{f}\n" for p, f in names), encoding="utf-8")
     tf.io.write_file(folder / "matrix.tensor", tf.io.serialize_tensor(MATRIX))
     for compression in COMPRESSIONS:
         with tf.io.TFRecordWriter(
