@@ -196,10 +196,6 @@ def put_together(spec: Any, parts: Sequence[Tensor]) -> Any:
     return nest.pack_sequence_as(spec, assemble(nest.flatten(spec), parts))
 
 
-def element_of(spec: Any, row: Row) -> Any:
-    return put_together(spec, list(map(EagerTensor, row, (p.dtype for p in part_specs(spec)))))
-
-
 def as_arguments(element: Any) -> tuple[Any, ...]:
     """A plain tuple is spread over a function's parameters; any other element is one argument."""
     return element if type(element) is tuple else (element,)
