@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -91,7 +91,9 @@ class FixedLength(NamedTuple):
     def __call__(self, path: str, compression_type: str) -> Iterator[list[bytes]]:
         if not compression_type:
             with system.translated(path):
-                self._check(path, system.system_of(path).stat(path).length)
+                self._check(
+                    path, system.system_of(path).stat(path).length, errors.InvalidArgumentError
+                )
         pending, total = bytearray(), 0
         for piece in pieces(path, compression_type):
             pending += piece[max(self.header - total, 0) :]
@@ -101,14 +103,16 @@ class FixedLength(NamedTuple):
                 data = bytes(pending[:end])
                 del pending[:end]
                 yield [data[start : start + self.length] for start in range(0, end, self.length)]
-        self._check(path, total)
+        self._check(path, total, errors.DataLossError)
 
-    def _check(self, path: str, size: int) -> None:
+    def _check(self, path: str, size: int, error: Callable[..., Exception]) -> None:
         body = size - self.header - self.footer
         if body < 0 or body % self.length:
-            raise invalid(
+            raise error(
+                None,
+                None,
                 f"Without its header ({self.header} bytes) and footer ({self.footer}), {path} has "
-                f"{body} bytes, which is not a multiple of record_bytes ({self.length})."
+                f"{body} bytes, which is not a multiple of record_bytes ({self.length}).",
             )
 
 
