@@ -86,7 +86,7 @@ for _op in _IN_LAX.split():
 for _op in ("Elu", "Relu", "Relu6", "Selu", "Sigmoid", "Softmax", "Softplus"):
     _float_function(_op, getattr(jax.nn, _op.lower()))
 _float_function("LogSoftmax", jax.nn.log_softmax)
-_float_function("Softsign", jax.nn.soft_sign)
+_float_function("Softsign", lambda x: x / (abs(x) + 1))
 _float_function("Pow", jnp.power)
 _float_function("RealDiv", jnp.divide)
 _float_function("Round", jnp.round)
@@ -179,7 +179,7 @@ def _range(np: Any, start: Any, limit: Any, delta: Any) -> Any:
 
 @rule("Tile", static=[1])
 def _tile(np: Any, x: Any, multiples: Any) -> Any:
-    need(multiples.shape == (x.ndim,))
+    need(multiples.shape == (x.ndim,) and (multiples >= 0).all())
     return np.tile(x, ints(multiples))
 
 
