@@ -35,7 +35,7 @@ def describe(value: Any) -> Any:
     if hasattr(value, "numpy"):
         value = value.numpy()
     if isinstance(value, bytes | np.ndarray | np.generic):
-        array = np.array(value, object) if isinstance(value, bytes) else np.asarray(value)
+        array: Any = np.asarray(value, object if isinstance(value, bytes) else None)
         name = array[array.dtype.names[0]].dtype.name if array.dtype.names else array.dtype.name
         return {name: [list(array.shape), _items(array)]}
     if isinstance(value, dict):

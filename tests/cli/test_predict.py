@@ -61,7 +61,7 @@ def test_every_kind_of_input_gives_the_same_rows(cli, model, write_records):
     for name, value in {"a": rows, "b": {"x": rows}, "c": {"instances": named}}.items():
         Path(f"{name}.json").write_bytes(codecs.BOM_UTF8 + json.dumps(value).encode())
     Path("x.jsonl").write_text("\r\n".join(map(json.dumps, named)) + "\n\n")
-    examples = [{"feature": {"x": {"float_list": {"value": row}}}} for row in rows]
+    examples = [{"feature": {"x": tf.train.Feature(float_list={"value": row})}} for row in rows]
     write_records("x.gz", [tf.train.Example(features=each) for each in examples], "GZIP")
     for source in ("x.npy", "x=x.npy", "x.npz", "a.json", "b.json", "c.json", "x.jsonl", "x.gz"):
         assert lines(cli.text("predict", model, source, "--batch-size", 2)) == ROWS
