@@ -1,7 +1,7 @@
 """What a release offered keeps working, and what it wrote keeps opening.
 
 Each folder here is one release. To add one, run this file with the new folder as its argument.
-Use the oldest supported NumPy, which cannot open the pickles of newer ones. A folder is never
+Use Python 3.11 and the oldest NumPy, which cannot open the pickles of newer ones. A folder is never
 written again.
 """
 
