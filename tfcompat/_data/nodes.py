@@ -16,8 +16,8 @@ from tfcompat._graph.apply import invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.inference import static_value
 from tfcompat._graph.operation import SymbolicTensor
-from tfcompat._graph.spreading import cores as cores
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
+from tfcompat.backends._selection import cores as cores
 from tfcompat.plugin import Array
 
 AUTOTUNE = -1

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextvars
 import functools
-import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -23,6 +22,7 @@ from tfcompat._graph.executor import Plan, TooLarge
 from tfcompat._graph.program import Node, Program, Value
 from tfcompat._values.uncut import Uncut
 from tfcompat.backends import get_threads
+from tfcompat.backends._selection import cores
 
 PIECE_BYTES = 1 << 20
 """What the largest value of a piece should take."""
@@ -35,11 +35,6 @@ Piece = tuple[int, list[Column]]
 """A number of consecutive elements, and their results."""
 
 _inside: contextvars.ContextVar[bool] = contextvars.ContextVar("inside", default=False)
-
-
-def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 @functools.cache

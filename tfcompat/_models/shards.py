@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from tfcompat._files import atomic, system
 from tfcompat._models.table import Damaged
-from tfcompat.backends._selection import kernels
+from tfcompat.backends._selection import cores, kernels
 
 PIECE_BYTES = 512 << 10  # A piece is still in the cache when its checksum is taken.
 _SHARE_BYTES = 1 << 20  # The least that is worth a thread.
@@ -64,8 +64,7 @@ def _pool(process: int) -> Any:
 
 
 def _read_on_threads(descriptor: int, offset: int, view: memoryview) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    count = min(len(view) // _SHARE_BYTES, cores or 1, _THREADS)
+    count = min(len(view) // _SHARE_BYTES, cores(), _THREADS)
     if count < 2 or not threading.main_thread().is_alive():  # Pools end with the main thread.
         return _read_at(descriptor, offset, view)
     step = -(-len(view) // count // PIECE_BYTES) * PIECE_BYTES

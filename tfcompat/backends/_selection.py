@@ -81,3 +81,8 @@ def use(name: str) -> Iterator[None]:
         yield
     finally:
         _selected.reset(token)
+
+
+def cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
