@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import tfcompat
 from tfcompat import _ops
 from tfcompat._graph import registry
-from tfcompat_conformance.helpers import CASES
+from tfcompat_conformance import recordings
 
-SNAPSHOT = CASES / "signatures.tsv"
+SNAPSHOT = "signatures.tsv"
 V1 = "tf.compat.v1"
 UNKNOWN = "(?)"
 # The first two repeat `tf`; the others are our own, and `ray` loads only with its extra.
@@ -43,7 +43,7 @@ def without_v1(path: str) -> str:
 
 def read_snapshot() -> dict[str, Entry]:
     """A name under `tf.compat.v1` is listed only if it differs from the one under `tf`."""
-    rows = (line.split("\t") for line in SNAPSHOT.read_text("utf-8").splitlines())
+    rows = (line.split("\t") for line in recordings.read_lines(SNAPSHOT))
     return {path: Entry(origin, form) for path, origin, form in rows}
 
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import math
 import zlib
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,8 +12,8 @@ import pytest
 
 import tfcompat as tf
 from tfcompat.plugin import Array, ElementType, Limits
+from tfcompat_conformance.recordings import load
 
-CASES = Path(__file__).with_name("cases")
 LIMITS = Limits(fill_bytes=1 << 30, rank=32, proto_depth=100, record_bytes=2 << 30)
 
 _HANDLES = ("resource", "variant")
@@ -29,17 +27,6 @@ WIDTHS = ["uint8", "float16", "float32", "int64", "complex128"]
 def for_elements(names: Sequence[str] = tuple(ELEMENTS)) -> pytest.MarkDecorator:
     """Run a case for each of these dtypes, as its `element`."""
     return pytest.mark.parametrize("element", [ELEMENTS[name] for name in names], ids=names)
-
-
-def load(name: str) -> list[Any]:
-    """The recorded cases in cases/NAME.jsonl."""
-    return [json.loads(line) for line in (CASES / f"{name}.jsonl").read_text("utf-8").splitlines()]
-
-
-def save(name: str, cases: Sequence[Any]) -> None:
-    """Write cases/NAME.jsonl."""
-    lines = (json.dumps(case, separators=(",", ":")) + "\n" for case in cases)
-    (CASES / f"{name}.jsonl").write_text("".join(lines), "utf-8")
 
 
 def for_cases(name: str) -> pytest.MarkDecorator:

@@ -10,13 +10,14 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-FOLDER = Path(__file__).parent / "cases" / "ops"
+from tfcompat_conformance import recordings
+
+FOLDER = recordings.CASES / "ops"
 MODES = ("eager", "traced", "batched", "unknown_sizes", "unknown_ranks")
 _PRELUDE = r"""
 F = np.float32([[1.5, -2, 0], [4, 0.5, -6.25]])
@@ -117,6 +118,5 @@ def cases(group: str) -> list[Case]:
 @functools.cache
 def answers(group: str) -> dict[str, list[Any]]:
     """For each case's key, TensorFlow's eager result and its static shapes in the three graphs."""
-    path = FOLDER / f"{group}.jsonl"
-    lines = path.read_text("utf-8").splitlines() if path.exists() else []
-    return {key: answer for key, *answer in map(json.loads, lines)}
+    rows = recordings.load(f"ops/{group}") if (FOLDER / f"{group}.jsonl.gz").exists() else []
+    return {key: answer for key, *answer in rows}

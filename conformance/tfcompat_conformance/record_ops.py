@@ -3,13 +3,12 @@
 python -m tfcompat_conformance.record_ops [GROUP...]
 """
 
-import json
 import sys
 import warnings
 
 import tensorflow as tf
 
-from tfcompat_conformance import op_cases, op_runs
+from tfcompat_conformance import op_cases, op_runs, recordings
 from tfcompat_conformance.op_results import describe, failed, outcome, shortened
 
 
@@ -36,8 +35,7 @@ def record(group):
     old, rows = op_cases.answers(group), {}
     for case in op_cases.cases(group):
         rows[case.key] = [case.key, *(old.get(case.key) or answer(case))]
-    lines = (json.dumps(row, separators=(",", ":")) + "\n" for row in rows.values())
-    (op_cases.FOLDER / f"{group}.jsonl").write_text("".join(lines), "utf-8")
+    recordings.save(f"ops/{group}", rows.values())
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tensorflow
 
-from tfcompat_conformance import api, api_page
+from tfcompat_conformance import api, api_page, recordings
 
 
 def tensorflows(path):
@@ -42,8 +42,8 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     recorded = record()
-    rows = (f"{path}\t{entry.origin}\t{entry.form}\n" for path, entry in recorded.items())
-    api.SNAPSHOT.write_text("".join(rows), "utf-8")
+    rows = (f"{path}\t{entry.origin}\t{entry.form}" for path, entry in recorded.items())
+    recordings.write_lines(api.SNAPSHOT, rows)
     Path(sys.argv[1]).write_text(api_page.render(recorded), "utf-8")
     for path, mismatch in api.mismatches(recorded).items():
         if path not in api_page.DIFFERENT:

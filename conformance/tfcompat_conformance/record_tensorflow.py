@@ -8,7 +8,8 @@ import tensorflow as tf
 from tensorflow.core.framework import tensor_pb2
 
 from tfcompat_conformance import graphs
-from tfcompat_conformance.helpers import ELEMENTS, describe, random_array, save
+from tfcompat_conformance.helpers import ELEMENTS, describe, random_array
+from tfcompat_conformance.recordings import save
 from tfcompat_conformance.wire import field, header, shape, tag, varint
 
 FIXED_WIDTH_FIELDS = {5: (4, 5), 9: (4, 5), 6: (8, 1), 12: (8, 1)}  # bytes, wire type

@@ -9,7 +9,8 @@ import itertools
 import jax
 from jax.experimental.layout import Format, Layout
 
-from tfcompat_conformance.helpers import ELEMENTS, WIDTHS, describe, random_array, save
+from tfcompat_conformance.helpers import ELEMENTS, WIDTHS, describe, random_array
+from tfcompat_conformance.recordings import save
 
 
 def stored(array, minor_to_major):

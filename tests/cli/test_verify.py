@@ -103,7 +103,7 @@ def test_only_a_terminal_gets_a_progress_bar(monkeypatch, is_terminal):
     monkeypatch.setattr(_output, "_BAR_DELAY", 0)
     with _output.progress(10) as advance:
         advance(10)
-    assert ("%|" in stderr.getvalue()) == is_terminal
+    assert "100%" in stderr.getvalue() if is_terminal else not stderr.getvalue()
 
 
 def test_ok_is_said_only_of_what_was_checked(cli, saved_model, graph_def):

@@ -36,12 +36,14 @@ def s3():
         server.stop()
 
 
-@pytest.fixture(params=["local", "ram", pytest.param("s3", marks=pytest.mark.slow)])
+@pytest.fixture(params=["local", "ram", "memory", pytest.param("s3", marks=pytest.mark.slow)])
 def root(request, tmp_path):
     """An empty folder on each file system, with a name that looks like a pattern."""
     if request.param == "s3":
         request.getfixturevalue("s3")
-    base = {"local": tmp_path, "ram": "ram:/", "s3": "s3://bucket"}[request.param]
+    base = {"local": tmp_path, "ram": "ram:/", "memory": "memory:/", "s3": "s3://bucket"}[
+        request.param
+    ]
     gfile.makedirs(path := f"{base}/{uuid.uuid4().hex}[1]")
     yield path
     gfile.rmtree(path)

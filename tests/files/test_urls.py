@@ -3,6 +3,7 @@
 import functools
 import http.server
 import random
+import sys
 import threading
 
 import pytest
@@ -145,3 +146,14 @@ def test_names_that_a_url_must_escape(site, tmp_path):
     assert gfile.glob(f"{site}/d/é *") == [f"{site}/d/é b.txt"]
     for name in "é b.txt", "%C3%A9%20b.txt":
         assert tf.io.read_file(f"{site}/d/{name}").numpy() == b"a"
+
+
+def test_without_fsspec_ram_works_and_other_urls_name_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "fsspec", None)
+    write("ram://alone/records")
+    assert list(tf.data.TFRecordDataset("ram://alone/records").as_numpy_iterator()) == RECORDS
+    assert not gfile.exists("run::1")
+    assert gfile.get_registered_schemes() == ["", "file", "ram"]
+    for url, extra in ("zip://a::b.zip", "urls"), ("http://127.0.0.1/a", "http"):
+        with pytest.raises(tf.errors.UnimplementedError, match=rf"tfcompat\[{extra}\]"):
+            tf.io.read_file(url)

@@ -59,7 +59,7 @@ def test_the_example_is_found_extends_the_namespace_and_conforms(venv):
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
-def test_a_git_url_installs_the_c_backend_in_under_96_mb(venv, tmp_path):
+def test_a_git_url_installs_the_c_backend_in_under_90_mb(venv, tmp_path):
     def size():
         return sum(
             file.lstat().st_size for file in (tmp_path / "venv").rglob("*") if file.is_file()
@@ -69,4 +69,4 @@ def test_a_git_url_installs_the_c_backend_in_under_96_mb(venv, tmp_path):
     venv("pip", "install", f"git+{ROOT.as_uri()}")
     code = LAY_OUT + "print(tf.backends.current(), tf.linearized(result).buffers[0].tolist())"
     assert venv("python", "-c", code) == "c [0, 2, 1, 3]"
-    assert size() - empty < 96e6
+    assert size() - empty < 90e6

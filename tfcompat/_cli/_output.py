@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import json
+import math
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -48,13 +50,20 @@ def print_json(value: object) -> None:
 @contextlib.contextmanager
 def progress(total_bytes: int) -> Iterator[Callable[[int], object]]:
     """Yield a function to call with the bytes just done. Long work gets a bar, on a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda done: None
-        return
-    from tqdm import tqdm
+    bar = click.progressbar(length=total_bytes, file=sys.stderr, show_percent=True)
+    due = time.monotonic() + _BAR_DELAY if sys.stderr.isatty() else math.inf
 
-    with tqdm(total=total_bytes, unit="B", unit_scale=True, delay=_BAR_DELAY, leave=False) as bar:
-        yield bar.update
+    def advance(done: int) -> None:
+        if time.monotonic() < due:
+            bar.make_step(done)
+        else:
+            bar.update(done)
+
+    try:
+        yield advance
+    finally:
+        if time.monotonic() >= due:
+            bar.render_finish()
 
 
 def check_target(target: str, force: bool) -> None:

@@ -39,7 +39,7 @@ def pieces(path: str, compression_type: str) -> Iterator[bytes]:
             f'Unsupported compression_type {compression_type!r}. Use "GZIP", "ZLIB" or "".'
         )
     with system.open_stream(path) as file:  # Its exit runs no Python, which could lose a Ctrl-C.
-        inflater = compression.Inflater(file.read, None, compression.window_bits(compression_type))
+        inflater = compression.Inflater(file.read, compression.window_bits(compression_type))
         try:
             while piece := (inflater if compression_type else file).read(_PIECE_BYTES):
                 yield piece

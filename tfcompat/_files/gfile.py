@@ -13,6 +13,7 @@ from tfcompat._files import atomic
 from tfcompat._files.local import FileStatistics
 from tfcompat._files.system import (
     as_path,
+    fsspec_schemes,
     is_url,
     open_binary,
     system_of,
@@ -267,10 +268,8 @@ def rename(src: Any, dst: Any, overwrite: bool = False) -> None:
 
 
 def get_registered_schemes() -> list[str]:
-    """Return the URL schemes that fsspec knows. Many need a package, which their error names."""
-    import fsspec
-
-    return sorted({"", "ram", *fsspec.available_protocols()})
+    """Return the known URL schemes. Many of fsspec's need a package, which their error names."""
+    return sorted({"", "file", "ram", *fsspec_schemes()})
 
 
 def join(path: Any, *paths: Any) -> str:

@@ -137,3 +137,34 @@ class Local:
                 stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
                 locked = True
             yield locked
+
+
+class Urls(Local):
+    """The base of the others, whose paths are URLs. A failure says nothing of what is there."""
+
+    _wildcard = re.compile(r"[*?[\\]")
+
+    def find(self, path: str) -> FileStatistics | None:
+        try:
+            return self.stat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def listdir(self, path: str) -> list[str]:
+        return list(self.scan(path))
+
+    def _split(self, path: str) -> tuple[str, str]:
+        head, _, tail = path.rpartition("/")
+        return head + "/" * head.endswith("/"), tail
+
+    def _join(self, folder: str, name: str) -> str:
+        return f"{folder.removesuffix('/')}/{name}"
+
+    def _has(self, path: str) -> bool:
+        return self.find(path) is not None
+
+    def _candidates(self, folder: str) -> list[str]:
+        try:
+            return self.listdir(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            return []

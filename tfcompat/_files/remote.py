@@ -8,14 +8,13 @@ import datetime
 import errno
 import functools
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, ClassVar, cast
 
 import fsspec
 
 from tfcompat import errors
-from tfcompat._files.local import FileStatistics, Local, failure
+from tfcompat._files.local import FileStatistics, Urls, failure
 from tfcompat._files.transfers import Download, Upload, as_os_errors
 
 _STORES = "s3", "s3a", "gs", "gcs"
@@ -50,11 +49,10 @@ def _keep_working_at_exit(loop: Any) -> None:
     loop.set_default_executor(_Lasting(thread_name_prefix="fsspec"))
 
 
-class Remote(Local):
-    """Any of fsspec's file systems. A failure says nothing of whether a file is there."""
+class Remote(Urls):
+    """Any of fsspec's file systems."""
 
     uploads = True
-    _wildcard = re.compile(r"[*?[\\]")
     _reading: ClassVar[dict[str, Any]] = {}
 
     def __init__(self, url: str) -> None:
@@ -114,12 +112,6 @@ class Remote(Local):
         nanoseconds = int(seconds * 1e9) if isinstance(seconds, int | float) else 0
         return FileStatistics(info.get("size") or 0, nanoseconds, info["type"] == "directory")
 
-    def find(self, path: str) -> FileStatistics | None:
-        try:
-            return self.stat(path)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-
     def scan(self, path: str) -> dict[str, bool]:
         inner, found = self._inner(path).rstrip("/"), {}
         for info in self._call("ls", inner, detail=True):
@@ -127,9 +119,6 @@ class Remote(Local):
             if name.lstrip("/") != inner.lstrip("/"):  # Or it is a file, or a folder's marker.
                 found[name.rpartition("/")[2]] = info["type"] == "directory"
         return found
-
-    def listdir(self, path: str) -> list[str]:
-        return list(self.scan(path))
 
     def _split(self, path: str) -> tuple[str, str]:
         first, chain = _unchain(path)
@@ -140,15 +129,6 @@ class Remote(Local):
     def _join(self, folder: str, name: str) -> str:
         first, chain = _unchain(folder)
         return f"{first.removesuffix('/')}/{name}{chain}"
-
-    def _has(self, path: str) -> bool:
-        return self.find(path) is not None
-
-    def _candidates(self, folder: str) -> list[str]:
-        try:
-            return self.listdir(folder)
-        except (FileNotFoundError, NotADirectoryError):
-            return []
 
     def makedirs(self, path: str) -> None:
         found = self.find(path)
@@ -236,12 +216,8 @@ class Unchained(Remote):
         path: str = self._fs._strip_protocol(url)
         return path
 
-    def _split(self, path: str) -> tuple[str, str]:
-        head, _, tail = path.rpartition("/")
-        return head + "/" * head.endswith("/"), tail
-
-    def _join(self, folder: str, name: str) -> str:
-        return f"{folder.removesuffix('/')}/{name}"
+    _split = Urls._split
+    _join = Urls._join
 
 
 class Store(Unchained):
@@ -294,5 +270,10 @@ class Store(Unchained):
         self._call("cp_file", self._inner(source), self._inner(target))
 
 
+class _Memory(Unchained):
+    implies_folders = True
+
+
 def system_of(url: str) -> Remote:
-    return Store(url) if url.partition("://")[0] in _STORES else Remote(url)
+    scheme = url.partition("://")[0]
+    return (Store if scheme in _STORES else _Memory if scheme == "memory" else Remote)(url)

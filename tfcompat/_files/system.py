@@ -50,13 +50,20 @@ def as_raw(path: str) -> bytes:
     return os.fsencode(path)
 
 
+def fsspec_schemes() -> list[str]:
+    """None without that package, which is optional."""
+    try:
+        import fsspec
+    except ModuleNotFoundError:
+        return []
+    return list(fsspec.available_protocols())
+
+
 def is_url(path: str) -> bool:
     match = _URL.match(path)
     if match is None or "://" in path:
         return match is not None
-    import fsspec
-
-    return match[1] in fsspec.available_protocols()  # "simplecache::/a" is one, and "run::1" not.
+    return match[1] in fsspec_schemes()  # "simplecache::/a" is one, and "run::1" not.
 
 
 def anchored(path: str) -> str:
@@ -96,11 +103,17 @@ _LOCAL = Local()
 def system_of(path: str) -> Local:
     if not is_url(path):
         return _LOCAL
-    from tfcompat._files import memory, remote, web  # They import fsspec.
+    if path.startswith("ram://"):
+        from tfcompat._files import memory
 
-    if path.startswith(("ram://", "memory://")):
         return memory.Memory()
-    return web.Http(path) if path.startswith(("http://", "https://")) else remote.system_of(path)
+    is_web = path.startswith(("http://", "https://"))
+    if not fsspec_schemes():
+        cure = f'pip install "tfcompat[{"http" if is_web else "urls"}]"'
+        raise errors.UnimplementedError(None, None, f"Opening {path} needs fsspec. Run: {cure}")
+    from tfcompat._files import remote, web
+
+    return web.Http(path) if is_web else remote.system_of(path)
 
 
 def open_binary(path: Any, mode: str = "rb") -> IO[bytes]:

@@ -1,10 +1,11 @@
-"""Writes signatures.tsv from the op registry of an installed TensorFlow.
+"""Writes signatures.tsv.gz from the op registry of an installed TensorFlow.
 
 Run `python -m tfcompat._graph.generate_signatures` where both packages are installed.
 """
 
 from __future__ import annotations
 
+import gzip
 import importlib
 import json
 from pathlib import Path
@@ -24,4 +25,4 @@ def render() -> str:
 
 
 if __name__ == "__main__":
-    Path(signatures.TABLE).write_text(render(), encoding="utf-8", newline="\n")
+    Path(signatures.TABLE).write_bytes(gzip.compress(render().encode(), mtime=0))

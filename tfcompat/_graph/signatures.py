@@ -1,6 +1,6 @@
 """The inputs, outputs and attrs of every TensorFlow op, whether or not tfcompat can run it.
 
-signatures.tsv, written by generate_signatures.py, has a line for each op: its name, a tab, and the
+signatures.tsv.gz, from generate_signatures.py, has a line for each op: its name, a tab, and the
 JSON list [inputs, outputs, attrs]. An input or output is "name:type", where the type is a
 `DataType` number or an attr's name, after "N*" if the attr N counts them and "&" if it is a
 reference. An attr is [name, type, allowed], and then its default if it has one; `allowed` has
@@ -20,7 +20,7 @@ from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 
-TABLE = os.path.join(os.path.dirname(__file__), "signatures.tsv")
+TABLE = os.path.join(os.path.dirname(__file__), "signatures.tsv.gz")
 REQUIRED: Any = object()
 
 
@@ -141,8 +141,10 @@ def from_op_def(op_def: _protos.OpDef) -> Signature:
 
 @functools.cache
 def _table() -> dict[str, str]:
-    with open(TABLE, encoding="utf-8") as file:
-        return dict(line.split("\t") for line in file)
+    import gzip
+
+    with gzip.open(TABLE, "rt", encoding="utf-8") as file:
+        return dict(line.split("\t") for line in file.read().splitlines())
 
 
 @functools.lru_cache(maxsize=4096)

@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from zlib_ng import zlib_ng
+
 from tfcompat._records import framing
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -104,17 +106,13 @@ class Inflater:
     """Reads compressed streams, one after another, as the bytes that they hold.
 
     Damage raises zlib.error, but only after every byte before it was returned. A call that fails
-    takes its output with it, and only zlib can step back to save that. So the faster ISA-L is
-    used where there is a `rewind`, with which zlib starts again if ISA-L fails.
+    takes its output with it, so each starts from a copy of the stream's state.
     """
 
-    def __init__(
-        self, read: Callable[[int], bytes], rewind: Callable[[], object] | None, wbits: int
-    ) -> None:
-        self._read, self._rewind, self._wbits = read, rewind, wbits
+    def __init__(self, read: Callable[[int], bytes], wbits: int) -> None:
+        self._read, self._wbits = read, wbits
         self._stream: Any = None
         self._input = b""
-        self._position = 0
         self._ended = False
         self._error: zlib.error | None = None
 
@@ -130,42 +128,26 @@ class Inflater:
                 raise self._error
             data = self._input = self._input or self._read(_INPUT_BYTES)
             output = self._step(size)
-            self._position += len(output)
             if output or not (data or self._error):
                 return output
 
     def _step(self, size: int) -> bytes:
-        from isal import isal_zlib
-
         if self._stream is None:
             if self._ended:  # gzip allows zeros after a stream.
                 self._input = self._input.lstrip(b"\0")
             if not self._input:
                 return b""
-            self._stream = (isal_zlib if self._rewind else zlib).decompressobj(self._wbits)
-        before = None if self._rewind else self._stream.copy()
+            self._stream = zlib_ng.decompressobj(self._wbits)
+        before = self._stream.copy()
         try:
             output: bytes = self._stream.decompress(self._input, size)
-        except isal_zlib.error:  # type: ignore[misc]  # Its stub calls it an instance.
-            return self._start_again(size)
-        except zlib.error as error:
-            self._error = error
+        except zlib_ng.error as error:  # type: ignore[misc]  # Its stub calls it an instance.
+            self._error = zlib.error(*error.args)
             return self._salvage(before)
         if self._stream.eof:
             self._input, self._stream, self._ended = self._stream.unused_data, None, True
         else:
             self._input = self._stream.unconsumed_tail
-        return output
-
-    def _start_again(self, size: int) -> bytes:
-        assert self._rewind is not None
-        self._rewind()
-        target = self._position
-        self._rewind, self._stream, self._input, self._position = None, None, b"", 0
-        while self._position < target and self.read(min(target - self._position, 1 << 20)):
-            pass
-        output = self.read(size)
-        self._position = target
         return output
 
     def _salvage(self, stream: Any) -> bytes:
@@ -174,6 +156,6 @@ class Inflater:
         try:
             for index in range(len(self._input)):
                 pieces.append(stream.decompress(self._input[index : index + 1]))
-        except zlib.error:
+        except zlib_ng.error:  # type: ignore[misc]
             pass
         return b"".join(pieces)

@@ -64,9 +64,8 @@ class RecordReader:
         if self._compression == "SNAPPY":
             self._inflater = snappy.Inflater(self._read_file)
         elif self._compression:
-            rewind = functools.partial(self._file.seek, 0) if self._file.seekable() else None
             wbits = compression.window_bits(self._compression)
-            self._inflater = compression.Inflater(self._read_file, rewind, wbits)
+            self._inflater = compression.Inflater(self._read_file, wbits)
         elif hasattr(os, "pread") and isinstance(self._file, io.FileIO) and _size(self._file):
             self._descriptor = self._file.fileno()
         self._pending = b""  # What has been read past the last record that was returned.

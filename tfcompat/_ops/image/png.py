@@ -7,7 +7,7 @@ import zlib
 from typing import NamedTuple
 
 import numpy as np
-from isal import isal_zlib
+from zlib_ng import zlib_ng
 
 from tfcompat._ops.image.needs import check_size
 from tfcompat.backends._selection import kernels
@@ -55,9 +55,7 @@ def read(data: bytes) -> tuple[Format, bytes]:
             raise ValueError("Invalid PNG data: it is truncated")
         size, kind = chunk
         body, at = data[at + 8 : at + 8 + size], at + size + 12
-        is_sound = (
-            isal_zlib.crc32(body, isal_zlib.crc32(kind)).to_bytes(4, "big") == data[at - 4 : at]
-        )
+        is_sound = zlib_ng.crc32(body, zlib_ng.crc32(kind)).to_bytes(4, "big") == data[at - 4 : at]
         if kind == b"IDAT" and is_sound and previous:
             is_past = is_past or (bool(pieces) and previous != kind)
             pieces += [] if is_past else [body]
@@ -104,10 +102,10 @@ def _passes(format: Format) -> list[tuple[slice, slice, int, int]]:
 
 
 def _inflate(compressed: bytes, size: int) -> bytes:
-    inflater = isal_zlib.decompressobj()
+    inflater = zlib_ng.decompressobj()
     try:
         lines = inflater.decompress(compressed, size + 1)
-    except isal_zlib.error as error:  # type: ignore[misc]
+    except zlib_ng.error as error:  # type: ignore[misc]  # Its stub calls it an instance.
         raise ValueError(f"Invalid PNG data: {error}") from None
     if len(lines) < size + (not inflater.eof):
         raise ValueError("Invalid PNG data: rows are missing")
