@@ -1,10 +1,15 @@
+import contextlib
 import importlib.util
+import io
 import os
 import subprocess
 import sys
 import textwrap
+import types
 
 import pytest
+
+from tfcompat._cli import main
 
 collect_ignore = [] if importlib.util.find_spec("tensorflow") else ["live"]
 collect_ignore += ["packages"]  # It installs the alias, so it runs only when it is named.
@@ -25,6 +30,22 @@ def run_python(tmp_path):
             capture_output=True,
             text=True,
         )
+
+    return run
+
+
+@pytest.fixture
+def command():
+    """`command(*arguments)` runs `tfcompat` in this process, for its `exit_code` and `output`."""
+
+    def run(*arguments):
+        printed = io.StringIO()
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+            try:
+                code = main(list(map(str, arguments)))
+            except SystemExit as stop:
+                code = stop.code
+        return types.SimpleNamespace(exit_code=code, output=printed.getvalue())
 
     return run
 

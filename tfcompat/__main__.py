@@ -1,6 +1,8 @@
 """`python -m tfcompat`."""
 
+import sys
+
 from tfcompat._cli import main
 
 if __name__ == "__main__":
-    main(prog_name="tfcompat")
+    sys.exit(main())

@@ -2,18 +2,16 @@ import json
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import tfcompat as tf
 from tfcompat import _protos
-from tfcompat._cli import main
 
 
 class Cli:
     """Runs the command in this process. A traceback fails the test."""
 
-    def run(self, *arguments):
-        return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    def __init__(self, command):
+        self.run = command
 
     def text(self, *arguments):
         result = self.run(*arguments)
@@ -32,9 +30,9 @@ class Cli:
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch):
+def cli(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Cli()
+    return Cli(command)
 
 
 @pytest.fixture

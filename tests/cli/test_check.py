@@ -1,15 +1,12 @@
 import json
 
 import pytest
-from click.testing import CliRunner
-
-from tfcompat._cli import main
 
 TF = "import tensorflow as tf\n"
 
 
 @pytest.fixture
-def check(tmp_path, monkeypatch):
+def check(command, tmp_path, monkeypatch):
     """`check(files, *arguments)` writes the files, and runs the command on their folder."""
     monkeypatch.chdir(tmp_path)
 
@@ -18,7 +15,7 @@ def check(tmp_path, monkeypatch):
             path = tmp_path / "src" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return CliRunner().invoke(main, ["check", "src", *arguments], catch_exceptions=False)
+        return command("check", "src", *arguments)
 
     return check
 
@@ -142,7 +139,7 @@ def test_a_folder_without_sources_is_no_success(check):
     assert (result.exit_code, "no .py or .ipynb" in result.output) == (1, True)
 
 
-def test_it_follows_a_program_s_modules_and_dependencies(check, tmp_path, monkeypatch):
+def test_it_follows_a_program_s_modules_and_dependencies(command, check, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path / "site-packages")
     files = {
         "a.py": "import helper, absent, uses_tf.lazy\nfrom uses_tf.lazy import tf\ntf.tpu",
@@ -156,6 +153,6 @@ def test_it_follows_a_program_s_modules_and_dependencies(check, tmp_path, monkey
     assert missing(result) == ["tpu", "Base"]
     absent, computed, dependency = (each["note"] for each in json.loads(result.output)["notes"])
     assert "absent" in absent and "computed" in computed and "tensorflow.later" in dependency
-    by_name = CliRunner().invoke(main, ["check", "uses_tf", "--json"])
+    by_name = command("check", "uses_tf", "--json")
     assert missing(by_name) == ["Base", "later", "unreached"]
-    assert "no file, folder or installed" in CliRunner().invoke(main, ["check", "absent"]).output
+    assert "no file, folder or installed" in command("check", "absent").output

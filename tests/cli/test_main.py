@@ -1,20 +1,21 @@
 import json
+import subprocess
+import sys
 
 import pytest
-from click.testing import CliRunner
 
-from tfcompat._cli import COMMANDS, main
+from tfcompat._cli import COMMANDS
 from tfcompat._cli._output import print_table
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help(name):
-    result = CliRunner().invoke(main, [name, "-h"])
-    assert (result.exit_code, f"Usage: tfcompat {name}" in result.output) == (0, True)
+def test_every_command_has_help(command, name):
+    result = command(name, "-h")
+    assert (result.exit_code, f"usage: tfcompat {name}" in result.output) == (0, True)
 
 
-def test_an_unknown_command_is_a_usage_error():
-    assert CliRunner().invoke(main, ["train"]).exit_code == 2
+def test_an_unknown_command_is_a_usage_error(command):
+    assert command("train").exit_code == 2
 
 
 def test_a_table_is_aligned_and_escapes_control_characters(capsys):
@@ -41,6 +42,25 @@ def test_backends_lists_them_even_if_the_selection_fails(install_backend, run_py
     assert done.stderr.count("\n") == 1
 
 
-def test_conformance_refuses_an_unknown_backend():
-    result = CliRunner().invoke(main, ["conformance", "--backend", "fortran"])
+def test_conformance_refuses_an_unknown_backend(command):
+    result = command("conformance", "--backend", "fortran")
     assert (result.exit_code, "Unknown backend 'fortran'" in result.output) == (1, True)
+
+
+def test_the_overview_lists_the_commands_and_the_version(command):
+    assert all(f"\n    {name}" in command("--help").output for name in COMMANDS)
+    assert command("--version").output.startswith("tfcompat, version ")
+
+
+def test_options_are_whole_and_may_stand_between_paths(cli, write_records):
+    a, b = write_records("a", [b"1"]), write_records("b", [b"2"])
+    assert len(json.loads(cli.text("verify", a, "--json", b))) == 2
+    assert cli.run("verify", a, "--js").exit_code == 2
+    assert cli.run("show", a, "--limit", 0).exit_code == 2
+
+
+def test_a_closed_pipe_ends_a_command_quietly():
+    arguments = [sys.executable, "-m", "tfcompat", "backends"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)

@@ -9,7 +9,6 @@ import threading
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import tfcompat as tf
 from tfcompat._cli import main
@@ -71,11 +70,7 @@ def copy(root, n):
 
 def convert(root, n):
     tf.io.write_file(f"ram://sources/{n}.pb", tf.io.serialize_tensor(n))
-    if (
-        CliRunner()
-        .invoke(main, ["convert", "-f", f"ram://sources/{n}.pb", f"{root}/f.npy"])
-        .exit_code
-    ):
+    if main(["convert", "-f", f"ram://sources/{n}.pb", f"{root}/f.npy"]):
         raise KeyboardInterrupt
 
 

@@ -5,12 +5,12 @@ Use Python 3.11 and the oldest NumPy, which cannot open the pickles of newer one
 written again.
 """
 
+import inspect
 import pickle
 import re
 import sys
 from pathlib import Path
 
-import click
 import numpy as np
 import pytest
 from tfcompat_conformance import api
@@ -31,10 +31,11 @@ def public_api():
     """Each public name's form, with the plugin contract and the command line's options."""
     offered = {**dict(api.walk()), **dict(api.walk(tf.plugin, "plugin"))}
     forms = {path: api.our_form(offered, path) for path in offered}
-    context = click.Context(_cli.main)
-    for name in _cli.main.list_commands(context):
-        command = _cli.main.get_command(context, name)
-        forms |= {f"tfcompat {name} {flag}": "flag" for p in command.params for flag in p.opts}
+    for name in _cli.COMMANDS:
+        module, parser = _cli.load(name)
+        flags = [flag for action in parser._actions for flag in action.option_strings]
+        flags += inspect.signature(module.command).parameters  # With the positional ones.
+        forms |= {f"tfcompat {name} {flag}": "flag" for flag in flags}
     return forms
 
 

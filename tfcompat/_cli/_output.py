@@ -7,18 +7,16 @@ import json
 import math
 import os
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
-
-import click
 
 from tfcompat._files import gfile, system
 
 Report = dict[str, Any]
 """What a command found, as --json prints it."""
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _BAR_DELAY = 0.5  # Seconds.
 
 
@@ -31,7 +29,12 @@ def printable(value: object) -> str:
 
 
 def print_line(text: str) -> None:
-    click.echo(printable(text))
+    print(printable(text))
+
+
+def print_wrapped(text: str, first_indent: int = 0) -> None:
+    first, later = " " * first_indent, " " * (first_indent + 2)
+    print(textwrap.fill(printable(text), 100, initial_indent=first, subsequent_indent=later))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
@@ -39,31 +42,33 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent:
     lines = [[printable(cell) for cell in row] for row in (header, *rows) if row]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        click.echo(" " * indent + "  ".join(map(str.ljust, line, widths)).rstrip())
+        print(" " * indent + "  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def print_json(value: object) -> None:
     """Print `value` as indented, ASCII-only JSON."""
-    click.echo(json.dumps(value, indent=2))
+    print(json.dumps(value, indent=2))
 
 
 @contextlib.contextmanager
 def progress(total_bytes: int) -> Iterator[Callable[[int], object]]:
     """Yield a function to call with the bytes just done. Long work gets a bar, on a terminal."""
-    bar = click.progressbar(length=total_bytes, file=sys.stderr, show_percent=True)
     due = time.monotonic() + _BAR_DELAY if sys.stderr.isatty() else math.inf
+    done, shown = 0, ""
 
-    def advance(done: int) -> None:
-        if time.monotonic() < due:
-            bar.make_step(done)
-        else:
-            bar.update(done)
+    def advance(count: int) -> None:
+        nonlocal done, shown
+        done += count
+        if time.monotonic() >= due:
+            part = min(done / max(total_bytes, 1), 1)
+            if (line := f"[{'#' * int(40 * part):40}] {part:.0%}") != shown:
+                print(f"\r{(shown := line)}", end="", file=sys.stderr, flush=True)
 
     try:
         yield advance
     finally:
-        if time.monotonic() >= due:
-            bar.render_finish()
+        if shown:
+            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
 
 
 def check_target(target: str, force: bool) -> None:

@@ -6,8 +6,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 from tfcompat._cli import _folders, _show_records, _words
 from tfcompat._cli._detect import Found
 from tfcompat._cli._output import Report, print_line, print_table
@@ -91,13 +89,13 @@ def print_report(report: Report) -> None:
                 _words.count(len(run["files"]), "file"),
                 _words.count(run["events"], "event"),
             )
-            click.echo()
+            print()
             print_line(f"Run {name} ({files}, {events})")
             _show_records.print_tags(run["tags"])
         return
     name = "/".join(filter(None, [report["name"], report["config"]]))
     print_line(f"Dataset {name} {report['version']} ({report['file_format']}) in {report['path']}")
-    click.echo()
+    print()
     rows = [
         [
             name,
@@ -109,7 +107,7 @@ def print_report(report: Report) -> None:
     ]
     print_table(["split", "examples", "shards", "size"], rows)
     if features := report["features"]:
-        click.echo()
+        print()
         rows = [[k, f["feature"], f["dtype"], str(f["shape"])] for k, f in features.items()]
         print_table(["feature", "kind", "dtype", "shape"], rows)
     if "first" in report:

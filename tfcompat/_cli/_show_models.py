@@ -7,12 +7,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import click
-
 from tfcompat import _protos, errors
 from tfcompat._cli import _placement, _words
 from tfcompat._cli._detect import Found
-from tfcompat._cli._output import Report, print_line, print_table, printable
+from tfcompat._cli._output import Report, print_line, print_table, print_wrapped
 from tfcompat._cli._weights import Weight, constants, variables
 from tfcompat._models import view
 from tfcompat._models.checkpoints import open_checkpoint
@@ -179,7 +177,7 @@ def _rows(role: str, key: str, tensor: Report) -> Iterator[list[str]]:
 
 def _print_signatures(report: Report) -> None:
     for key, signature in report["signatures"].items():
-        click.echo()
+        print()
         method = f" ({signature['method_name']})" if signature["method_name"] else ""
         named = report.get("has_signatures", True)
         print_line(f"Signature {key}{method}" if named else "Inputs and outputs (no signature)")
@@ -191,16 +189,14 @@ def _print_signatures(report: Report) -> None:
         ]
         print_table(["", "key", "dtype", "shape", "tensor"], rows, indent=2)
         if "runs" in signature:
-            click.echo(
-                click.wrap_text(printable(_placement.sentence(signature)), 100, "  ", "    ")
-            )
+            print_wrapped(_placement.sentence(signature), 2)
 
 
 def _print_weights(title: str, listing: Report, in_full: bool) -> None:
     sized = [each for each in listing.values() if each["bytes"] is not None]
     values = _words.count(sum(math.prod(each["shape"]) for each in sized), "number")
     size = _words.size(sum(each["bytes"] for each in sized))
-    click.echo(f"\n{title}: {len(listing):,}" + f" ({values}, {size})" * bool(sized))
+    print(f"\n{title}: {len(listing):,}" + f" ({values}, {size})" * bool(sized))
     if in_full and listing:
         rows = [
             [name, e["dtype"], e["shape"], "" if e["bytes"] is None else _words.size(e["bytes"])]
@@ -211,7 +207,8 @@ def _print_weights(title: str, listing: Report, in_full: bool) -> None:
 
 def _print_list(title: str, items: Iterable[str]) -> None:
     if text := ", ".join(items):
-        click.echo("\n" + click.wrap_text(printable(f"{title}: {text}"), 100, "", "  "))
+        print()
+        print_wrapped(f"{title}: {text}")
 
 
 def _print_ops(ops: Mapping[str, int]) -> None:
@@ -234,16 +231,16 @@ def _print_ends(report: Report, everything: bool) -> None:
         for role, nodes in (("input", report["inputs"].items()), ("output", shown))
         for name, node in nodes
     ]
-    click.echo(f"\nNodes: {report['nodes']:,} (the outputs are those that no other node uses)")
+    print(f"\nNodes: {report['nodes']:,} (the outputs are those that no other node uses)")
     print_table(["", "name", "op", "dtype", "shape"], rows, indent=2)
     if len(shown) < len(outputs):
-        click.echo(f"  ... and {len(outputs) - len(shown):,} more, which --all lists")
+        print(f"  ... and {len(outputs) - len(shown):,} more, which --all lists")
 
 
 def print_report(report: Report, everything: bool, list_ops: bool) -> None:
     print_line(f"{_TITLES[report['kind']]} {report['path']}")
     for index, each in enumerate(report.get("meta_graphs", ())):
-        click.echo("\n" * bool(index), nl=False)
+        print("\n" * bool(index), end="")
         _print_meta_graph(each)
         if everything or list_ops:
             _print_ops(each["ops"])

@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import click
 from google.protobuf import json_format, text_format
 from google.protobuf.message import DecodeError
 
@@ -214,9 +213,9 @@ def print_report(report: Report) -> None:
     if others:
         print_line(f"Not parsable as {name}: {others:,} of them")
     if "code" in report:
-        click.echo("\n" + report["code"])
+        print("\n" + report["code"])
     if report.get("tags"):
-        click.echo()
+        print()
         print_tags(report["tags"])
     print_records(report)
 
@@ -238,5 +237,5 @@ def print_tags(tags: dict[str, Report]) -> None:
 
 def print_records(report: Report) -> None:
     for number, record in enumerate(_decoded(report)):
-        click.echo(f"\nRecord {number}")
+        print(f"\nRecord {number}")
         _print_record(record, report["type"])

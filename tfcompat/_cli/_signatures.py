@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
-
-import click
+from collections.abc import Sequence
 
 from tfcompat import _protos
+from tfcompat._cli._arguments import Parser, UsageError
 from tfcompat._cli._detect import Found
 from tfcompat._graph.function import needed
 from tfcompat._graph.graph import Graph, GraphKeys
@@ -18,26 +16,22 @@ from tfcompat._models.loaded_functions import Signature, Unusable
 from tfcompat._models.saver import import_meta_graph
 from tfcompat._models.tensor_info import build_tensor_info
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 _DEFAULT = "serving_default"
 
 
-def options(command: Command) -> Command:
+def add_arguments(parser: Parser) -> None:
     """Gives a command the parameters `key`, `tag_set` and `fetches`."""
-    key = "--signature", "--signature_def", "--signature-def", "key"
-    for option in (
-        click.option(
-            "--fetch",
-            "fetches",
-            metavar="TENSOR",
-            multiple=True,
-            help="An output of a graph that has no signatures.",
-        ),
-        click.option("--tag_set", "--tag-set", metavar="TAG,...", help="A SavedModel's graph."),
-        click.option(*key, metavar="KEY", help=f"A SavedModel's signature, if not {_DEFAULT}."),
-    ):
-        command = option(command)
-    return command
+    key = "--signature", "--signature_def", "--signature-def"
+    parser.add_argument(*key, dest="key", help=f"A SavedModel's signature, if not {_DEFAULT}.")
+    parser.add_argument("--tag_set", "--tag-set", metavar="TAG,...", help="A SavedModel's graph.")
+    parser.add_argument(
+        "--fetch",
+        dest="fetches",
+        metavar="TENSOR",
+        action="append",
+        default=[],
+        help="An output of a graph that has no signatures.",
+    )
 
 
 def _of_saved_model(path: str, key: str | None, tag_set: str | None) -> Signature:
@@ -98,10 +92,10 @@ def open_signature(
 ) -> Signature:
     if found.kind == "saved_model":
         if fetches:
-            raise click.UsageError("--fetch is for graphs. A SavedModel has --signature.")
+            raise UsageError("--fetch is for graphs. A SavedModel has --signature.")
         return _of_saved_model(found.path, key, tag_set)
     if (key, tag_set) != (None, None):
-        raise click.UsageError("--signature and --tag-set are for SavedModels.")
+        raise UsageError("--signature and --tag-set are for SavedModels.")
     if found.kind not in ("graph", "meta_graph"):
         raise ValueError(
             f"{found.path} is not a model that can be run. Name a SavedModel, a frozen graph, or "

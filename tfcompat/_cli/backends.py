@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import click
-
 from tfcompat import backends
-from tfcompat._cli._output import json_option, print_json, print_table, printable
+from tfcompat._cli._arguments import Parser, add_json
+from tfcompat._cli._output import print_json, print_table, print_wrapped
 
 
-@click.command("backends")
-@json_option
+def add_arguments(parser: Parser) -> None:
+    add_json(parser)
+
+
 def command(as_json: bool) -> None:
     """List the backends, their kernels, and why one is unavailable.
 
@@ -46,4 +47,5 @@ def _print_text(installed: list[backends.BackendInfo], in_use: str | None) -> No
     for info in installed:
         kernels = ", ".join(hook.removeprefix("tfcompat_") for hook in info.kernels) or "none"
         detail = f"is unavailable: {info.problem}" if info.problem else f"kernels: {kernels}"
-        click.echo("\n" + click.wrap_text(printable(f"{info.name} {detail}"), 100, "", "  "))
+        print()
+        print_wrapped(f"{info.name} {detail}")

@@ -5,17 +5,18 @@ from __future__ import annotations
 import os
 import sys
 
-import click
-
 from tfcompat._alias.check import Finding, check, installed, source_files
-from tfcompat._cli._output import json_option, print_json, printable
+from tfcompat._cli._arguments import Parser, add_json
+from tfcompat._cli._output import print_json, printable
 from tfcompat._cli._words import count
 
 
-@click.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="(PATH | PACKAGE)...")
-@json_option
-def command(paths: tuple[str, ...], as_json: bool) -> None:
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH | PACKAGE")
+    add_json(parser)
+
+
+def command(paths: list[str], as_json: bool) -> None:
     """List the TensorFlow names that programs use and tfcompat lacks.
 
     Reads Python files, notebooks, folders of them or installed packages, and what they import,
@@ -43,8 +44,8 @@ def _of_kind(findings: list[Finding], field: str) -> list[dict[str, object]]:
 def _print_text(findings: list[Finding], files: int) -> None:
     for path, cell, line, name, error, note in findings:
         place = ":".join(str(part) for part in (path, cell and f"cell {cell}", line) if part)
-        click.echo(printable(f"{place}: {name or f'not checked: {error or note}'}"))
+        print(printable(f"{place}: {name or f'not checked: {error or note}'}"))
     names = {finding.name for finding in findings if finding.name}
     unsure = {finding.path for finding in findings if not finding.name}
     summary = f"{count(len(names), 'name')} missing in {count(files, 'file')}"
-    click.echo(summary + (f"; {len(unsure)} not fully checked." if unsure else "."))
+    print(summary + (f"; {len(unsure)} not fully checked." if unsure else "."))

@@ -6,28 +6,33 @@ import importlib.util
 import sys
 from pathlib import Path
 
-import click
 from tfcompat_conformance import runner
 
 from tfcompat import backends
-from tfcompat._cli._output import json_option, print_json, print_table, printable
+from tfcompat._cli._arguments import Failure, Parser, add_json
+from tfcompat._cli._output import print_json, print_table, printable
 from tfcompat.backends import _discovery
 
 _FAILURES_SHOWN = 10
 
 
-@click.command("conformance")
-@click.option(
-    "--backend",
-    "names",
-    metavar="NAME",
-    multiple=True,
-    help="A backend to check; may be repeated. The default is every available one.",
-)
-@click.option("-k", "keyword", default="", help="Run the cases that match, as pytest's -k does.")
-@json_option
-@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML.")
-def command(names: tuple[str, ...], keyword: str, as_json: bool, junit: Path | None) -> None:
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--backend",
+        dest="names",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="A backend to check; may be repeated. The default is every available one.",
+    )
+    parser.add_argument(
+        "-k", dest="keyword", default="", help="Run the cases that match, as pytest's -k does."
+    )
+    add_json(parser)
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="Write JUnit XML.")
+
+
+def command(names: list[str], keyword: str, as_json: bool, junit: Path | None) -> None:
     """Check backends against TensorFlow's and XLA's recorded answers.
 
     Fails if a case fails, or if a backend passes none. What a backend leaves to the bundled
@@ -41,7 +46,7 @@ def command(names: tuple[str, ...], keyword: str, as_json: bool, junit: Path | N
     suites = []
     for name in chosen:
         if sys.stderr.isatty():
-            click.echo(f"Checking {printable(name)}...", err=True)
+            print(f"Checking {printable(name)}...", file=sys.stderr)
         suites.append(runner.run(name, core=name == chosen[0], keyword=keyword))
     cases = [case for suite in suites for case in runner.cases(suite)]
     failures = [case for case in cases if case.status == "failed"]
@@ -55,29 +60,29 @@ def command(names: tuple[str, ...], keyword: str, as_json: bool, junit: Path | N
     else:
         print_table(["operation", "dtypes", *chosen], runner.rows(cases, chosen))
         _print_failures(failures)
-        click.echo()
+        print()
         for name, counts in totals.items():
-            click.echo(f"{name}: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+            print(f"{name}: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
     if junit:
         runner.write_junit(suites, junit)
     if failures:
-        raise click.ClickException(f"{len(failures)} of {len(cases)} cases failed.")
+        raise Failure(f"{len(failures)} of {len(cases)} cases failed.")
     if idle := [name for name in chosen if not totals[name]["passed"]]:
-        raise click.ClickException(f"No case passed for {', '.join(idle)}.")
+        raise Failure(f"No case passed for {', '.join(idle)}.")
 
 
 def _available() -> list[str]:
     installed = backends.installed()
     for info in installed:
         if info.problem:
-            click.echo(printable(f"{info.name} is not checked: {info.problem}"), err=True)
+            print(printable(f"{info.name} is not checked: {info.problem}"), file=sys.stderr)
     return [info.name for info in installed if not info.problem]
 
 
 def _print_failures(failures: list[runner.Case]) -> None:
     for case in failures[:_FAILURES_SHOWN]:
-        click.echo(f"\nFAILED {printable(case.name)}")
+        print(f"\nFAILED {printable(case.name)}")
         for line in case.message.splitlines():
-            click.echo(f"  {printable(line)}")
+            print(f"  {printable(line)}")
     if len(failures) > _FAILURES_SHOWN:
-        click.echo(f"\n--json and --junit list all {len(failures)} failures.")
+        print(f"\n--json and --junit list all {len(failures)} failures.")

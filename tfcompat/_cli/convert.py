@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import collections
 import os
+import sys
 from typing import IO, Any
 
-import click
-
 from tfcompat._cli import _archives, _onnx, _signatures, _words
+from tfcompat._cli._arguments import Parser, UsageError, add_flag, add_json
 from tfcompat._cli._detect import Found, identify
 from tfcompat._cli._output import (
     Report,
     check_target,
-    json_option,
     print_json,
     print_line,
     progress,
@@ -30,18 +29,20 @@ from tfcompat._values import codec, tensor_proto
 _NOTES_SHOWN = 10
 
 
-@click.command("convert")
-@click.argument("source")
-@click.argument("target")
-@click.option("-f", "--force", is_flag=True, help="Replace TARGET if it exists.")
-@click.option(
-    "--skip-unsupported",
-    "skip",
-    is_flag=True,
-    help="Leave out, and list, the tensors that the format cannot hold.",
-)
-@_signatures.options
-@json_option
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("source", metavar="SOURCE")
+    parser.add_argument("target", metavar="TARGET")
+    add_flag(parser, "-f", "--force", help="Replace TARGET if it exists.")
+    add_flag(
+        parser,
+        "--skip-unsupported",
+        dest="skip",
+        help="Leave out, and list, the tensors that the format cannot hold.",
+    )
+    _signatures.add_arguments(parser)
+    add_json(parser)
+
+
 def command(
     source: str,
     target: str,
@@ -49,12 +50,11 @@ def command(
     skip: bool,
     key: str | None,
     tag_set: str | None,
-    fetches: tuple[str, ...],
+    fetches: list[str],
     as_json: bool,
 ) -> None:
     """Write a model as .onnx, weights as .npz or .safetensors, or a tensor as .npy.
 
-    \b
     SOURCE                                  TARGET
     a SavedModel or a graph                 NAME.onnx
     a checkpoint, a SavedModel or a graph   NAME.npz or NAME.safetensors
@@ -66,12 +66,12 @@ def command(
     suffix = os.path.splitext(target)[1].lower()
     if suffix == ".onnx":
         if skip:
-            raise click.UsageError("--skip-unsupported is for weights.")
+            raise UsageError("--skip-unsupported is for weights.")
         check_target(target, force)
         signature = _signatures.open_signature(found, key, tag_set, fetches)
         return _write_onnx(signature, {"source": found.path, "target": target}, force, as_json)
     if fetches or (key, tag_set) != (None, None):
-        raise click.UsageError("--signature, --tag-set and --fetch are for a .onnx target.")
+        raise UsageError("--signature, --tag-set and --fetch are for a .onnx target.")
     _check_formats(found, suffix)
     check_target(target, force)
     noun, weights = _weights(found)
@@ -141,7 +141,7 @@ def _weights(found: Found) -> tuple[str, list[Weight]]:
     graph_def = found.message if found.kind == "graph" else found.message.graph_def
     if has_variables(graph_def):
         note = "The graph is not frozen: its variables' values are in its checkpoint."
-        click.echo(note, err=True)
+        print(note, file=sys.stderr)
     return "constant", list(constants(graph_def))
 
 

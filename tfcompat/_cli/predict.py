@@ -9,10 +9,10 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import click
 import numpy as np
 
 from tfcompat._cli import _archives, _feeds, _signatures
+from tfcompat._cli._arguments import Parser, add_flag, at_least
 from tfcompat._cli._detect import identify
 from tfcompat._cli._output import check_target
 from tfcompat._cli._weights import Weight
@@ -26,30 +26,33 @@ Results = tuple[int | None, dict[str, Array]]
 """The rows of a batch, if its inputs agree on that, and its outputs."""
 
 
-@click.command("predict")
-@click.argument("model")
-@click.argument("sources", metavar="[[NAME=]INPUT]...", nargs=-1)
-@click.option("-o", "--output", metavar="FILE", help="Write .jsonl, .npz or .npy, not to stdout.")
-@click.option("-f", "--force", is_flag=True, help="Replace FILE if it exists.")
-@click.option(
-    "--batch-size", "size", type=click.IntRange(1), metavar="N", help="Run N rows at a time."
-)
-@_signatures.options
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("sources", metavar="[NAME=]INPUT", nargs="*", default=[])
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="Write .jsonl, .npz or .npy, not to stdout."
+    )
+    add_flag(parser, "-f", "--force", help="Replace FILE if it exists.")
+    parser.add_argument(
+        "--batch-size", dest="size", type=at_least(1), metavar="N", help="Run N rows at a time."
+    )
+    _signatures.add_arguments(parser)
+
+
 def command(
     model: str,
-    sources: tuple[str, ...],
+    sources: list[str],
     output: str | None,
     force: bool,
     size: int | None,
     key: str | None,
     tag_set: str | None,
-    fetches: tuple[str, ...],
+    fetches: list[str],
 ) -> None:
     """Run a model, and print a line of JSON for each row of its results.
 
     MODEL is a SavedModel, a frozen graph or a checkpoint's .meta file.
 
-    \b
     INPUT        holds
     .npy         the only input, or the one called NAME
     .npz         an array for each input
@@ -71,7 +74,7 @@ def command(
     results = _results(signature, names, _feeds.batches(sources, signature._inputs, size))
     if output is None:
         for text in map(_json_lines, results):
-            click.echo(text, nl=False)
+            print(text, end="", flush=True)
         return
     with replacing(output) as file:
         if suffix == ".jsonl":

@@ -2,35 +2,40 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import subprocess
 import sys
-
-import click
+from collections.abc import Sequence
 
 from tfcompat import _alias
+from tfcompat._cli._arguments import Parser, UsageError
 
 
-class _Command(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Leave all that follows our own options to Python, whatever it looks like."""
-        end = 0
-        while end < len(args) and args[end].partition("=")[0] in ("--keep", "-h", "--help"):
-            end += 2 if args[end] == "--keep" else 1
-        if end < len(args) and args[end] != "--":
-            args = [*args[:end], "--", *args[end:]]
-        return super().parse_args(ctx, args)
+def add_arguments(parser: Parser) -> None:
+    parser.usage = "%(prog)s [-h] [--keep PACKAGE] (SCRIPT | -m MODULE) [ARGS ...]"
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        choices=list(_alias.TARGETS),
+        help="Leave this installed package in place. May be repeated.",
+    )
 
 
-@click.command("run", cls=_Command)
-@click.option(
-    "--keep",
-    multiple=True,
-    type=click.Choice(list(_alias.TARGETS)),
-    help="Leave this installed package in place. May be repeated.",
-)
-@click.argument("arguments", nargs=-1, required=True, metavar="(SCRIPT | -m MODULE) [ARGS]...")
-def command(keep: tuple[str, ...], arguments: tuple[str, ...]) -> None:
+def parse(parser: Parser, given: Sequence[str]) -> argparse.Namespace:
+    """Leave all that follows our own options to Python, whatever it looks like."""
+    end = 0
+    while end < len(given) and given[end].partition("=")[0] in ("--keep", "-h", "--help"):
+        end += 2 if given[end] == "--keep" else 1
+    parsed, rest = parser.parse_args(given[:end]), list(given[end:])
+    parsed.arguments = rest[rest[:1] == ["--"] :]
+    if not parsed.arguments:
+        raise UsageError("Name a SCRIPT or -m MODULE to run.")
+    return parsed
+
+
+def command(keep: list[str], arguments: list[str]) -> None:
     """Run a Python program with tfcompat in TensorFlow's place.
 
     `tensorflow`, `tensorflow_serving` and `tflite_runtime` resolve to tfcompat, in the program and

@@ -3,39 +3,50 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any
 
-import click
 import numpy as np
 
 from tfcompat._cli import _show_models, _words
+from tfcompat._cli._arguments import Failure, Parser, UsageError, add_flag, add_json, at_least
 from tfcompat._cli._detect import Found, expand, identify
-from tfcompat._cli._output import Report, json_option, print_json, print_line, printable
+from tfcompat._cli._output import Report, print_json, print_line
 from tfcompat._cli._weights import read_tensor
 
 _RECORDS_SHOWN = 2
 _VALUES_IN_JSON = 100
 
 
-@click.command("show")
-@click.argument("paths", metavar="PATH...", nargs=-1)
-@click.option("--dir", "directory", metavar="PATH", help="PATH, as saved_model_cli takes it.")
-@click.option("--all", "everything", is_flag=True, help="List every variable, constant and op.")
-@click.option("--tag_set", "--tag-set", metavar="TAG,...", help="Only this graph of a SavedModel.")
-@click.option("--signature_def", "--signature-def", metavar="KEY", help="Only this signature.")
-@click.option("--list_ops", "--list-ops", is_flag=True, help="List a SavedModel's ops.")
-@click.option(
-    "-n",
-    "shown",
-    type=click.IntRange(0),
-    default=_RECORDS_SHOWN,
-    metavar="N",
-    help="Print N records, not 2.",
-)
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Read only the first N records.")
-@json_option
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="*")
+    parser.add_argument(
+        "--dir", dest="directory", metavar="PATH", help="PATH, as saved_model_cli takes it."
+    )
+    add_flag(parser, "--all", dest="everything", help="List every variable, constant and op.")
+    parser.add_argument(
+        "--tag_set", "--tag-set", metavar="TAG,...", help="Only this graph of a SavedModel."
+    )
+    parser.add_argument(
+        "--signature_def", "--signature-def", metavar="KEY", help="Only this signature."
+    )
+    add_flag(parser, "--list_ops", "--list-ops", help="List a SavedModel's ops.")
+    parser.add_argument(
+        "-n",
+        dest="shown",
+        type=at_least(0),
+        default=_RECORDS_SHOWN,
+        metavar="N",
+        help="Print N records, not 2.",
+    )
+    parser.add_argument(
+        "--limit", type=at_least(1), metavar="N", help="Read only the first N records."
+    )
+    add_json(parser)
+
+
 def command(
-    paths: tuple[str, ...],
+    paths: list[str],
     directory: str | None,
     everything: bool,
     tag_set: str | None,
@@ -53,22 +64,24 @@ def command(
     """
     given = expand([*paths, *([] if directory is None else [directory])])
     if not given:
-        raise click.UsageError("Name a PATH to show.")
+        raise UsageError("Name a PATH to show.")
     found = list({each.path: each for each in map(identify, given)}.values())
     kinds = {each.kind for each in found}
     if kinds != {"saved_model"} and (tag_set, signature_def) != (None, None):
-        raise click.UsageError("--tag_set and --signature_def are for SavedModels.")
+        raise UsageError("--tag_set and --signature_def are for SavedModels.")
     if not kinds & {"records", "dataset", "logs"} and limit is not None:
-        raise click.UsageError("--limit is for record files.")
+        raise UsageError("--limit is for record files.")
     if not kinds & {"records", "dataset"} and shown != _RECORDS_SHOWN:
-        click.echo("Warning: -n has no effect here: it is for record files.", err=True)
+        print("Warning: -n has no effect here: it is for record files.", file=sys.stderr)
     if list_ops and not kinds & {"saved_model", "graph", "meta_graph", "lite"}:
-        click.echo("Warning: --list_ops has no effect here: it is for models and graphs.", err=True)
+        print(
+            "Warning: --list_ops has no effect here: it is for models and graphs.", file=sys.stderr
+        )
 
     reports: list[Report] = []
     for group in [found] if kinds == {"records"} else [[each] for each in found]:
         if reports and not as_json:
-            click.echo()
+            print()
         first = group[0]
         if first.kind == "records":
             from tfcompat._cli import _show_records
@@ -91,7 +104,7 @@ def command(
         print_json(reports[0] if len(reports) == 1 else reports)
     for report in reports:
         if "error" in report:
-            raise click.ClickException(printable(report["error"]))
+            raise Failure(report["error"])
 
 
 def _folder(found: Found, shown: int, limit: int | None, as_json: bool) -> Report:
@@ -126,8 +139,8 @@ def _tensor(found: Found, quiet: bool) -> Report:
     if not quiet:
         print_line(f"{'NumPy array' if found.kind == 'npy' else 'Serialized tensor'} {found.path}")
         size = f", {_words.size(array.nbytes)}" if dtype.size else ""
-        click.echo(f"{dtype.name} {_words.shape(array.shape)}{size}\n")
-        click.echo(np.array2string(array, 100, threshold=200, formatter={"object": _words.value}))
+        print(f"{dtype.name} {_words.shape(array.shape)}{size}\n")
+        print(np.array2string(array, 100, threshold=200, formatter={"object": _words.value}))
     return {
         "kind": found.kind,
         "path": found.path,

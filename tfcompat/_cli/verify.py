@@ -6,12 +6,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-import click
-
 from tfcompat import _protos, limits
 from tfcompat._cli import _EXPECTED, _folders, _words
+from tfcompat._cli._arguments import Failure, Parser, add_json
 from tfcompat._cli._detect import Found, expand, identify
-from tfcompat._cli._output import Report, json_option, print_json, print_line, printable, progress
+from tfcompat._cli._output import Report, print_json, print_line, progress
 from tfcompat._cli._scan import scan
 from tfcompat._cli._show_models import open_lite
 from tfcompat._cli._weights import constants, read_tensor, variables
@@ -24,10 +23,12 @@ from tfcompat._models.checkpoints import open_checkpoint
 _NO_CHECKSUMS = "; the format has no checksums"
 
 
-@click.command("verify")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@json_option
-def command(paths: tuple[str, ...], as_json: bool) -> None:
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="+")
+    add_json(parser)
+
+
+def command(paths: list[str], as_json: bool) -> None:
     """Check every checksum, and that no file is cut short.
 
     PATH is anything that `tfcompat show` opens. Fails, after trying all, if any is not whole.
@@ -51,7 +52,7 @@ def command(paths: tuple[str, ...], as_json: bool) -> None:
         print_json(results)
     if failed := [result["detail"] for result in results if not result["ok"]]:
         many = f"{len(failed)} of {len(results)} failed."
-        raise click.ClickException(many if len(results) > 1 else printable(failed[0]))
+        raise Failure(many if len(results) > 1 else failed[0])
 
 
 def _verify(found: Found) -> str:
