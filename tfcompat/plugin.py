@@ -347,6 +347,10 @@ class Hooks:
         """
 
     @_hookspec(firstresult=True)
+    def tfcompat_measure_strings(self, strings: Array) -> Array | None:
+        """Return a new int64 vector with the length of each `bytes` in a vector of objects."""
+
+    @_hookspec(firstresult=True)
     def tfcompat_pack_numbers(self, values: Any, limits: Limits) -> Array | Literal[False] | None:
         """Return nested lists and tuples of Python numbers as a new int64 or float64 array.
 

@@ -111,6 +111,10 @@ CALLS = {
         [([WORD], method, (2**63, 1000)) for method in ("farm", "sip", "murmur")],
         [([WORD, 1000], "farm", (0, 0)), ([WORD], "md5", (0, 0)), ([WORD], "sip", (WORD, 0))],
     ),
+    "measure_strings": (
+        [(np.array([WORD], object),)],
+        [(np.array([WORD, 1000], object),), (NUMBERS,)],
+    ),
     "pack_numbers": (
         [([[1.5], [2.5]], LIMITS), ([1000, 2**64], LIMITS), ([[1000], []], LIMITS), ([], LIMITS)],
         [([1], (None,))],

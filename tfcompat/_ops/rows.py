@@ -26,7 +26,7 @@ class Rows(list[Array]):
 def splits_of(lengths: Any, dtype: Any = np.int64) -> Array:
     """Where rows of these lengths start, and where the last ends."""
     splits = np.zeros(len(lengths) + 1, dtype)
-    np.cumsum(lengths, dtype=dtype, out=splits[1:])
+    np.add.accumulate(lengths, 0, dtype, splits[1:])
     return splits
 
 
@@ -34,7 +34,7 @@ def check_splits(splits: Array, values: Array) -> None:
     """Raise ValueError unless `splits` part all the entries of `values` into rows."""
     if not (splits.ndim == 1 and len(splits) and values.ndim):
         raise ValueError("Row splits must be a vector that is not empty, and the values no scalar")
-    if splits[0] or splits[-1] != len(values) or (splits[1:] < splits[:-1]).any():
+    if splits[0] or splits[-1] != len(values) or np.count_nonzero(splits[1:] < splits[:-1]):
         raise ValueError(f"Row splits must rise from 0 to the number of values, {len(values)}")
 
 
@@ -48,7 +48,7 @@ def check_nested_splits(nested: list[Array], values: Array) -> None:
 
 def places(splits: Array) -> tuple[Array, Array]:
     """For each value, its row and its place in the row."""
-    row = np.repeat(np.arange(len(splits) - 1), splits[1:] - splits[:-1])
+    row = np.arange(len(splits) - 1).repeat(splits[1:] - splits[:-1])
     return row, np.arange(len(row)) - splits[row]
 
 

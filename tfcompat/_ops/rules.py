@@ -93,7 +93,8 @@ def check_indices(indices: Array, size: Any, name: str = "indices") -> None:
     """`size` is a number, or a list with one for each column."""
     if isinstance(size, int):
         few = indices.size <= 24  # Python looks through so many before NumPy has started.
-        ends = indices.ravel().tolist() if few else (indices.min(), indices.max())
+        flat = indices.ravel()  # `argmin` and `argmax` start sooner than `min` and `max`.
+        ends = flat.tolist() if few else (flat[flat.argmin()], flat[flat.argmax()])
         if not ends or 0 <= min(ends) <= max(ends) < size:
             return
     outside = (indices < 0) | (indices >= np.int64(size))

@@ -39,6 +39,11 @@ def box(value: object) -> Array:
     return array
 
 
+def string_lengths(strings: Array) -> Array:
+    lengths: Array = kernels().measure_strings(strings.reshape(-1))
+    return lengths.reshape(strings.shape)
+
+
 def zeros(shape: Any, dtype: DType) -> Array:
     """An array of zeros, or of empty strings."""
     return np.full(shape, b"", object) if dtype.name == "string" else np.zeros(shape, dtype._numpy)

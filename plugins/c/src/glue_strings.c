@@ -1,4 +1,4 @@
-/* hash_strings. */
+/* hash_strings and measure_strings. */
 #include "glue.h"
 
 #include "hashes.h"
@@ -46,4 +46,25 @@ static PyObject *py_hash_strings(PyObject *Py_UNUSED(module), PyObject *const *a
     return hashes;
 }
 
-PyMethodDef string_functions[] = {FAST_FUNCTION(hash_strings), {NULL, NULL, 0, NULL}};
+static PyObject *py_measure_strings(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                    Py_ssize_t count) {
+    Strided strings;
+    PyObject *dtype = expect_arguments(count, 1) ? describe_array(args[0], &strings) : NULL;
+    if (!dtype) return NULL;
+    if (strings.rank != 1 || !is_object_dtype(dtype))
+        return PyErr_Format(PyExc_TypeError, "expected a vector of objects");
+    uint8_t *out;
+    PyObject *lengths = new_array(int64_dtype, 1, strings.dims, &out);
+    for (ptrdiff_t i = 0; lengths && i < strings.dims[0]; i++) {
+        PyObject *item;
+        memcpy(&item, strings.data + i * strings.strides[0], sizeof item);
+        bool is_plain = item && PyBytes_CheckExact(item);
+        Py_ssize_t length = is_plain ? Py_SIZE(item) : PyBytes_Size(item ? item : Py_None);
+        ((int64_t *)out)[i] = length;
+        if (length < 0) Py_CLEAR(lengths);
+    }
+    return lengths;
+}
+
+PyMethodDef string_functions[] = {
+    FAST_FUNCTION(hash_strings), FAST_FUNCTION(measure_strings), {NULL, NULL, 0, NULL}};

@@ -127,6 +127,11 @@ def tfcompat_hash_strings(strings: list[bytes], method: str, key: tuple[int, int
 
 
 @hookimpl
+def tfcompat_measure_strings(strings: Array) -> Array:
+    return _native.measure_strings(strings)
+
+
+@hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _native.pack_numbers(values, limits)
 

@@ -111,6 +111,11 @@ def tfcompat_hash_strings(strings: list[bytes], method: str, key: tuple[int, int
 
 
 @hookimpl
+def tfcompat_measure_strings(strings: Array) -> Array:
+    return np.fromiter(map(len, strings.tolist()), np.int64, len(strings))
+
+
+@hookimpl
 def tfcompat_pack_numbers(values: Any, limits: Limits) -> Array | Literal[False]:
     return _lists.pack(values, limits)
 

@@ -14,6 +14,7 @@ def check(data):
     pattern, _, text = data.partition(b"\0")
     for method in "farm", "sip", "murmur":
         kernels_agree("hash_strings", [fenced(text), fenced(data)], method, (2**64 - 1, len(data)))
+    kernels_agree("measure_strings", np.array(data.split(b"a"), object)[::-2])
     try:
         replacers = [_Replacer(pattern, *how) for how in ((b"", True), (rb"<\0\\>", len(data) % 2))]
     except ValueError:

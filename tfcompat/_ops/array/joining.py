@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import functools
 import itertools
+import operator
 from typing import Any
 
 import numpy as np
 
+from tfcompat._graph import batches
 from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.inference import partial_value
 from tfcompat._graph.registry import op
@@ -35,8 +37,8 @@ def _pack_batch(*values: Array, axis: int) -> Array:
 
 @op("Pack", shape=_pack_shape, batch=batched.leading(_pack_batch, 1 << 20), moves_only=True)
 def _pack(values: list[Array], *, axis: int) -> Array:
-    if axis in (0, -1) and values[0].dtype != object and not any(each.ndim for each in values):
-        return np.array(values)  # These are mostly sizes, and this is five times as quick.
+    if axis in (0, -1) and not any(each.ndim for each in values):  # Five times as quick.
+        return batches.stack(values) if values[0].dtype == object else np.array(values)
     return np.stack(values, axis)
 
 
@@ -162,7 +164,14 @@ def _tile(input: Array, multiples: Array) -> Array:
         raise ValueError(
             f"Expected {input.ndim} multiples, one for each dimension, got {multiples}"
         )
-    return np.tile(input, multiples.tolist())
+    counts = multiples.tolist()
+    if min(counts, default=0) < 0 or any(
+        n != 1 != size for n, size in zip(counts, input.shape, strict=True)
+    ):
+        return np.tile(input, counts)
+    tiled = np.empty(list(map(operator.mul, counts, input.shape)), input.dtype)
+    tiled[...] = input
+    return tiled
 
 
 def _transpose_shape(x: Tensor, perm: Tensor) -> Any:

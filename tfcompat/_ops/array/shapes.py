@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -97,6 +98,11 @@ def reshaped(dims: Sequence[Any] | None, sizes: list[Any]) -> list[Any]:
     return [inferred if size == -1 else size for size in sizes]
 
 
+@functools.lru_cache(256)
+def _worked_out(dims: tuple[int, ...], *sizes: int) -> list[int]:
+    return reshaped(dims, list(sizes))
+
+
 def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
     sizes = partial_value(shape)
     if sizes is None:
@@ -111,7 +117,7 @@ def _reshape_shape(tensor: Tensor, shape: Tensor) -> Any:
 def _reshape(tensor: Array, shape: Array) -> Array:
     if shape.ndim > 1:
         raise ValueError(f"`shape` must be a vector, but has shape {list(shape.shape)}")
-    return tensor.reshape(reshaped(tensor.shape, shape.ravel().tolist()))
+    return tensor.reshape(_worked_out(tensor.shape, *shape.ravel().tolist()))
 
 
 def _expand_dims_shape(input: Tensor, dim: Tensor) -> Any:

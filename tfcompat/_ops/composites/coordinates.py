@@ -13,7 +13,7 @@ from tfcompat.plugin import Array
 
 def check_bounds(indices: Array, shape: Array) -> None:
     outside = (indices < 0) | (indices >= shape)
-    if outside.any():
+    if np.count_nonzero(outside):
         row = int(outside.any(axis=1).argmax())
         raise ValueError(
             f"indices[{row}] = {indices[row].tolist()} is out of bounds of {shape.tolist()}"
@@ -26,7 +26,7 @@ def check_parts(indices: Array, values: Array, shape: Array, bounds: bool = True
             "A sparse tensor needs indices, values and a shape of the shapes (N, rank), (N,) and "
             f"(rank,), not {indices.shape}, {values.shape} and {shape.shape}"
         )
-    if (shape < 0).any():
+    if min(shape.tolist(), default=0) < 0:
         raise ValueError(f"The shape {shape.tolist()} has a negative size")
     if bounds:
         check_bounds(indices, shape)

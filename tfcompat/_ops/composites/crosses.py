@@ -14,6 +14,7 @@ from tfcompat._ops.composites import coordinates
 from tfcompat._ops.strings import hashes
 from tfcompat._ops.strings.strings import each, vector
 from tfcompat._values.dtypes import DType
+from tfcompat.backends._selection import kernels
 from tfcompat.plugin import Array
 
 Column = tuple[Array, Array]
@@ -24,10 +25,10 @@ def _sparse_columns(indices: list[Array], values: list[Array], shapes: list[Arra
     columns = []
     for places, items, shape in zip(indices, values, shapes, strict=True):
         coordinates.check_parts(places, items, shape, bounds=False)
-        if len(shape) != 2 or (places[1:, 0] < places[:-1, 0]).any():
+        if len(shape) != 2 or np.count_nonzero(places[1:, 0] < places[:-1, 0]):
             raise ValueError("A sparse input must be a matrix, with its rows in order")
         rules.check_growth(shape[:1].tolist(), places, "Crossing empty rows")
-        columns.append((items, np.searchsorted(places[:, 0], np.arange(shape[0] + 1))))
+        columns.append((items, places[:, 0].searchsorted(np.arange(shape[0] + 1))))
     return columns
 
 
@@ -44,10 +45,11 @@ def _choices(columns: list[Column]) -> tuple[list[Array], Array]:
         raise ValueError("All inputs must have the same number of rows")
     if not columns:
         return [], np.zeros(1, np.int64)
-    lengths = np.diff([splits for _, splits in columns])
-    total = lengths.prod(axis=0, dtype=float).sum()
+    lengths = [splits[1:] - splits[:-1] for _, splits in columns]
+    counts = functools.reduce(np.multiply, lengths, 1.0)  # As floats, which cannot wrap round.
+    total = np.add.reduce(counts)
     limits._check_gain("Crossing", int(min(total, 2**63)) * 8 * (len(columns) + 2))
-    splits = rows.splits_of(lengths.prod(axis=0))
+    splits = rows.splits_of(counts.astype(np.int64))
     row, rest = rows.places(splits)
     picks = []
     for (_, starts), length in zip(columns[::-1], lengths[::-1], strict=True):
@@ -76,8 +78,9 @@ def _hashed(columns: list[Column], buckets: int, key: int | None) -> Column:
 
 
 def _as_sparse(values: Array, splits: Array) -> tuple[Array, Array, Array]:
-    shape = np.array([len(splits) - 1, np.diff(splits).max(initial=0)], np.int64)
-    return np.stack(rows.places(splits), 1), values, shape
+    counts = (splits[1:] - splits[:-1]).astype(np.int64, copy=False)
+    shape = np.array([len(counts), np.maximum.reduce(counts, initial=0)], np.int64)
+    return kernels().sparse_indices(counts), values, shape
 
 
 def _crossed(columns: list[Column], hashed: bool, buckets: int, key: int, dtype: DType) -> Column:

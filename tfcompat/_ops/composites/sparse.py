@@ -49,7 +49,7 @@ def _to_dense(
     coordinates.check_bounds(indices, shape)
     rules.check_growth(sizes, values, "Filling the sparse tensor")
     places = indices @ _strides(sizes)
-    if validate_indices and (places[1:] <= places[:-1]).any():
+    if validate_indices and np.count_nonzero(places[1:] <= places[:-1]):
         coordinates.check_order(indices)
     dense = filled(shape, default)
     dense.reshape(-1)[places] = values
@@ -73,7 +73,8 @@ def _reorder(indices: Array, values: Array, shape: Array) -> tuple[Array, Array]
 )
 def _reshape(indices: Array, shape: Array, new: Array) -> tuple[Array, Array]:
     old = rules.vector(shape, "input_shape")
-    sizes: Any = shapes.reshaped(old, rules.vector(new, "new_shape"))
+    if (sizes := rules.vector(new, "new_shape")) != old or min(old, default=0) < 0:
+        sizes = shapes.reshaped(old, sizes)
     if sizes == old:
         return indices, shape
     coordinates.check_bounds(indices, shape)
@@ -155,7 +156,7 @@ def _fill_rows(indices: Array, values: Array, shape: Array, default: Array) -> l
     rows, count = indices[:, 0], int(shape[0])
     if len(rows) and (rows[0], rows[-1], default.ndim) == (0, count - 1, 0):
         steps = (rows[1:] - rows[:-1]).view(np.uint64)
-        if steps.max(initial=0) <= 1:  # The rows are in order, and none is empty.
+        if not np.count_nonzero(steps > 1):  # The rows are in order, and none is empty.
             return [indices, values, np.zeros(count, bool), np.arange(len(rows))]
     order, new, *rest = _filled_rows(rows, values, count, default)
     added = new[:, None] * (np.arange(len(shape)) == 0)

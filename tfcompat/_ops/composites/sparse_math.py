@@ -158,10 +158,15 @@ def _summed_rows(data: Array, picks: Array, ids: Array, count: int, weights: Any
     is_plain = weights is None and data.ndim == 2 and data.dtype == np.float32
     if is_plain and 64 < len(picks) > count * len(data) // 8:
         times = np.bincount(ids.astype(np.intp) * len(data) + picks, minlength=count * len(data))
-        used = np.flatnonzero((times := times.reshape(count, len(data))).any(0))
-        product: Array = times[:, used].astype(data.dtype) @ data[used]
+        is_used = np.zeros(len(data), bool)
+        is_used[picks] = True
+        used = is_used.nonzero()[0]
+        times = times.reshape(count, len(data)).take(used, 1).astype(data.dtype)
+        product: Array = times @ data.take(used, 0)
         if np.isfinite(product).all():  # Or else an infinity has been counted 0 times.
             return product
+    if count == 1 and weights is None and len(picks) <= 64 and data.dtype == np.float32:
+        return np.asarray(np.add.reduce(data[picks], 0, keepdims=True))
     total = rules.widened(np.zeros((count, *data.shape[1:]), data.dtype))
     step = max(_PIECE_ELEMENTS * len(data) // max(data.size, 1), 1)
     for start in range(0, len(picks), step):
@@ -201,14 +206,17 @@ def _define_segments(name: str, divisor: Any) -> None:
     def compute(data: Array, indices: Array, ids: Array, *given: Array) -> Array:
         if not data.ndim or ids.ndim != 1 or ids.shape != indices.shape:
             raise ValueError("`indices` and `segment_ids` must be vectors of one length")
-        if (ids[1:] < ids[:-1]).any():
+        if np.count_nonzero(ids[1:] < ids[:-1]):
             raise ValueError("The segment ids are not increasing")
-        count = rules.one(given[0], "num_segments") if given else int(ids.max(initial=-1)) + 1
-        rules.check_indices(ids, count, "segment_ids")
+        first, last = (int(ids[0]), int(ids[-1])) if len(ids) else (0, -1)
+        count = rules.one(given[0], "num_segments") if given else max(last, -1) + 1
+        if first < 0 or last >= count:
+            rules.check_indices(ids, count, "segment_ids")
         rules.check_indices(indices, len(data))
         total = _summed_rows(data, indices, ids, count)
         if divisor:
-            sizes = np.maximum(np.bincount(ids, minlength=count), 1).astype(total.dtype)
+            starts = ids.searchsorted(np.arange(count + 1))
+            sizes = np.maximum(starts[1:] - starts[:-1], 1).astype(total.dtype)
             total /= divisor(sizes).reshape(count, *[1] * (data.ndim - 1))
         return total.astype(data.dtype, copy=False)
 

@@ -50,7 +50,7 @@ class TensorList:
             level += _NO_CHILDREN[: -len(level) % _WIDTH if level else _WIDTH]
             level = [level[start : start + _WIDTH] for start in range(0, len(level), _WIDTH)]
             shift += _BITS
-        return dataclasses.replace(self, size=len(items), tree=level[0], shift=shift)
+        return TensorList(self.dtype, self.element_shape, len(items), self.most, level[0], shift)
 
     def with_item(self, index: int, item: Array | None, size: int) -> TensorList:
         if not 0 <= index < size:

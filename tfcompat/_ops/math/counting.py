@@ -19,6 +19,8 @@ def _count_rows(rows: Array, size: int, weights: Array, binary: bool) -> Array:
     rules.check_growth([len(rows), size], weights, "Counting")
     if rows.min(initial=0) < 0:
         raise ValueError(f"The values to count must be non-negative, but one is {rows.min()}")
+    if len(rows) == 1 and not (binary or weights.size) and rows.max(initial=0) < size <= 1024:
+        return np.bincount(rows[0], minlength=size).astype(weights.dtype)[None]
     kept = rows < size
     bins = (rows + size * np.arange(len(rows))[:, None])[kept]
     counts = np.zeros(len(rows) * size, weights.dtype)

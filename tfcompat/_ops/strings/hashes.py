@@ -41,7 +41,8 @@ def chained(first: Array, second: Array) -> Array:
 def _buckets(hashes: Array, count: int) -> Array:
     if count < 1:
         raise ValueError(f"num_buckets must be at least 1, not {count}")
-    return np.asarray(hashes % np.uint64(count)).view(np.int64)
+    divisor = np.uint64(count)  # NumPy divides by a scalar far quicker than it takes remainders.
+    return np.asarray(hashes - hashes // divisor * divisor).view(np.int64)
 
 
 @op("StringToHashBucketFast", shape=rules.same, batch=batched.elementwise)

@@ -14,6 +14,7 @@ from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rows, rules
 from tfcompat._ops.math import reductions
 from tfcompat._ops.strings.strings import vector
+from tfcompat._values import arrays
 from tfcompat._values.shape import SCALAR, UNKNOWN, TensorShape
 from tfcompat._values.tensor import Tensor
 from tfcompat.backends._selection import kernels
@@ -139,18 +140,16 @@ def _cut_ngrams(
     text: bytes, sizes: Array, gap: int, splits: Array, widths: list[int]
 ) -> tuple[Array, Array]:
     """Without padding, each n-gram is a piece of the `text` that all the words make."""
-    stops = np.cumsum(sizes + gap) - gap
-    starts, row_ids = stops - sizes, np.repeat(np.arange(len(splits) - 1), np.diff(splits))
-    found = []
-    for width in widths:
-        first = np.flatnonzero(row_ids[width - 1 :] == row_ids[: max(len(sizes) + 1 - width, 0)])
-        found.append((row_ids[first], starts[first], stops[first + (width - 1)]))
-    row_ids, *ends = map(np.concatenate, zip(*found, strict=True))
-    bounds = np.stack(ends, 1)
-    if len(widths) > 1:
-        order = np.argsort(row_ids, kind="stable")
-        row_ids, bounds = row_ids[order], bounds[order]
-    new_splits = row_ids.searchsorted(np.arange(len(splits))).astype(splits.dtype)
+    ends = np.cumsum(sizes + gap)
+    starts, lengths = ends - sizes - gap, splits[1:] - splits[:-1]
+    counts = np.maximum(lengths[:, None] + 1 - np.array(widths), 0)  # For each row and width.
+    runs = rows.splits_of(counts.ravel())
+    shifts = splits[:-1, None] - runs[:-1].reshape(counts.shape)
+    first = np.arange(runs[-1]) + shifts.ravel().repeat(counts.ravel())
+    more = widths[0] if len(widths) == 1 else np.tile(widths, len(lengths)).repeat(counts.ravel())
+    bounds = np.empty((len(first), 2), np.int64)
+    bounds[:, 0], bounds[:, 1] = starts.take(first), ends.take(first + (more - 1)) - gap
+    new_splits = runs[:: len(widths)].astype(splits.dtype)
     return kernels().cut_spans([(text, bounds)]), new_splits
 
 
@@ -175,10 +174,10 @@ def _ngrams(
     rows.check_splits(splits, data)
     if not len(data):
         return data, splits
-    lengths = np.diff(splits)
-    words, longest = data.tolist(), int(lengths.max(initial=0))
+    lengths = splits[1:] - splits[:-1]
+    words, longest = data.tolist(), int(lengths.max())
     sizes = [(w, w - 1 if pad_width < 0 else min(pad_width, w - 1)) for w in ngram_widths]
-    word_sizes = np.fromiter(map(len, words), np.int64, len(words))
+    word_sizes = arrays.string_lengths(data)
     plain = int(word_sizes.sum()) + len(words) * (len(separator) + 8)
     padding = len(lengths) * (len(left_pad + right_pad) + 2 * (len(separator) + 8))
     uses = [(min(w, max(longest + 2 * pad - w + 1, 0)), pad) for w, pad in sizes]

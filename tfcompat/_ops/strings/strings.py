@@ -13,6 +13,7 @@ import numpy as np
 from tfcompat._graph.batches import Call, Outputs, Same
 from tfcompat._graph.registry import op
 from tfcompat._ops import batched, rules
+from tfcompat._values import arrays
 from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
@@ -50,7 +51,7 @@ def _in_characters(unit: bytes) -> bool:
 def _length(input: Array, *, unit: bytes) -> Array:
     if _in_characters(unit):
         return each(lambda data: len(data.translate(None, _TRAILING_BYTES)), input, dtype=np.int32)
-    return each(len, input, dtype=np.int32)
+    return arrays.string_lengths(input).astype(np.int32)
 
 
 def _define_case(op_type: str, method: str) -> None:
