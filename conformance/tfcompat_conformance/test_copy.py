@@ -37,3 +37,10 @@ def test_odd_strides(kernel, element, view):
 @for_elements(["float32"])
 def test_large_enough_for_threads(kernel, element):
     check(kernel("tfcompat_copy"), random_array(element, (1500, 1501)))
+
+
+@for_elements(["uint8", "float16", "float32"])
+@pytest.mark.parametrize("width", [1, 2, 3, 65, 300])
+@pytest.mark.parametrize("channels", [3, 5, 7])
+def test_mirrored_pixels(kernel, element, width, channels):
+    check(kernel("tfcompat_copy"), random_array(element, (40, width, channels))[:, ::-1])

@@ -125,3 +125,23 @@ def test_a_few_records_do_not_keep_their_buffers(tmp_path, few):
         assert tracemalloc.get_traced_memory()[1] < 5_000_000  # All 40 buffers would be 20 MB.
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [Dataset.cache, lambda d: d.window(8, 4).flat_map(lambda *x: Dataset.zip(x)), lambda d: d],
+)
+def test_parsed_batches_are_the_callers_own(tmp_path, keep):
+    def twice(record):
+        number = tf.io.parse_single_example(record, {"number": FEATURES["number"]})["number"]
+        return number, number
+
+    records = tf.data.TFRecordDataset(write(tmp_path / "file", map(example, range(300))))
+    for function in twice, lambda record: twice(record)[:1]:
+        dataset = keep(records.map(function)).batch(4)
+        wanted = [batch[0].numpy().tolist() for batch in dataset]
+        for _ in range(2):
+            for batch, numbers in zip(dataset.as_numpy_iterator(), wanted, strict=True):
+                for array in batch:
+                    assert array.tolist() == numbers
+                    array[:] = -1

@@ -16,7 +16,7 @@ from tfcompat._data.blocks import Block, Stream
 from tfcompat._data.nodes import UNKNOWN, Node, Share, Step, array_of, positive
 from tfcompat._data.runs import Run
 from tfcompat._data.transforms import Map
-from tfcompat._graph import batches
+from tfcompat._graph import batches, spreading
 from tfcompat._graph.apply import invalid
 from tfcompat._graph.batches import Column
 from tfcompat._graph.constants import convert_to_tensor
@@ -60,7 +60,7 @@ def _dense(column: Column) -> Array:
                 f"{list(shape)} and element {index} had {list(array.shape)}. Use padded_batch or "
                 "ragged_batch."
             )
-    return batches.stack(column)
+    return spreading.stacked(column)
 
 
 def _splits(lengths: Any, dtype: DType) -> Array:
@@ -112,9 +112,7 @@ class Batch(Step):
 
     def stream(self, run: Run) -> Stream:
         cursor, errors_count = run.read(self.source), self._errors_count()
-        leaves = list(
-            zip(nest.flatten(self.spec), structure.by_leaf(self.source.spec), strict=True)
-        )
+        leaves = list(zip(self.leaves, self.source.leaves, strict=True))
         while True:
             pieces: list[Block] = []
             left = length = self._next_length(run)
@@ -139,8 +137,10 @@ class Batch(Step):
             return batch
         columns = blocks.join(pieces).columns
         row: list[Array] = []
-        for spec, (_, span) in leaves:
-            if isinstance(spec, SparseTensorSpec):
+        for (spec, _), (_, span) in leaves:
+            if type(spec) is TensorSpec:
+                row.append(_dense(columns[span.start]))
+            elif isinstance(spec, SparseTensorSpec):
                 row += _sparse(*map(batches.items, columns[span]))
             elif isinstance(spec, RaggedTensorSpec):
                 row += _ragged(spec, *map(batches.items, columns[span]))

@@ -201,7 +201,7 @@ class Window(Step):
         positive(size=self.length, shift=self.shift, stride=self.stride)
 
     def stream(self, run: Run) -> Stream:
-        span, leaves = (self.length - 1) * self.stride + 1, structure.by_leaf(self.source.spec)
+        span, leaves = (self.length - 1) * self.stride + 1, self.source.leaves
 
         def window(held: Block, start: int) -> Block:
             part = held.cut(start, start + span, self.stride)

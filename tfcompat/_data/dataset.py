@@ -568,7 +568,7 @@ class Dataset(CompositeTensor):
     def as_numpy_iterator(self) -> iterators.NumpyIterator:
         """Iterate over the elements as NumPy values of the caller's own."""
         self._check_readable("as_numpy_iterator()")
-        if any(isinstance(leaf, structure.DatasetSpec) for leaf in nest.flatten(self.element_spec)):
+        if any(isinstance(leaf, structure.DatasetSpec) for leaf, _ in self._node.leaves):
             raise TypeError("A dataset of datasets has no NumPy form; use flat_map first.")
         return iterators.NumpyIterator(*loader.plan(self))
 

@@ -29,7 +29,7 @@ class Iterator:
 
     def __init__(self, node: Node, context: contextvars.Context) -> None:
         self.element_spec = node.spec
-        self._export = structure.exporter(node.spec, self._numpy)
+        self._export = structure.exporter(node.spec, node.leaves, self._numpy)
         self._reader: runs.Reader | None = runs.enclose(context).read(node)
         self._ready: PythonIterator[Any] = iter(())
         # Threads may share one tensor's iterator, but would mix up the parts of other elements.

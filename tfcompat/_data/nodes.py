@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tfcompat._data import structure
 from tfcompat._data.blocks import Stream
 from tfcompat._data.runs import Run
 from tfcompat._graph.apply import invalid
@@ -193,6 +194,10 @@ class Node(Deferred):
             elif node not in found:
                 pending += [(node, True), *((each, False) for each in reversed(node.inputs))]
         return list(found)
+
+    @functools.cached_property
+    def leaves(self) -> list[tuple[Any, slice]]:
+        return structure.by_leaf(self.spec)
 
     @property
     def title(self) -> str:

@@ -239,24 +239,23 @@ def _leaf_exporter(spec: TypeSpec, span: slice, numpy: bool) -> Exporter:
     return export
 
 
-def exporter(spec: Any, numpy: bool) -> Exporter:
+def exporter(spec: Any, spans: list[tuple[TypeSpec, slice]], numpy: bool) -> Exporter:
     """A function from a block to its elements, as tensors or as the caller's own arrays."""
-    leaves = [_leaf_exporter(leaf, span, numpy) for leaf, span in by_leaf(spec)]
+    leaves = [_leaf_exporter(leaf, span, numpy) for leaf, span in spans]
     if not nest.is_nested(spec):
         return leaves[0]
-    places = nest.pack_sequence_as(spec, list(range(len(leaves))))
     pack: Callable[[Any], Any] = functools.partial(nest.pack_sequence_as, spec)
-    if type(spec) is dict and not any(map(nest.is_nested, spec.values())):
+    if type(spec) is dict and all(isinstance(each, TypeSpec) for each in spec.values()):
+        places = spec | dict(zip(sorted(spec), itertools.count()))
         pack = lambda row: {key: row[place] for key, place in places.items()}  # noqa: E731
-    elif type(spec) is tuple and not any(map(nest.is_nested, spec)):
+    elif type(spec) is tuple and all(isinstance(each, TypeSpec) for each in spec):
         pack = tuple
-    owns_rows = numpy and all(
-        isinstance(leaf, TensorSpec) and leaf.shape.rank for leaf in nest.flatten(spec)
-    )
+    are_arrays = numpy and all(isinstance(leaf, TensorSpec) for leaf, _ in spans)
 
     def export(block: Block) -> Iterator[Any]:
-        if owns_rows and block.fresh and block.count == 1:  # A new batch is ready as it is.
-            return iter([pack([column[0] for column in block.columns])])
+        if are_arrays and block.count == 1:  # If it is a new batch, it is ready as it is.
+            row = [c[0] if isinstance(c, list) else c[0, ...] for c in block.columns]
+            return iter([pack([x if block.fresh and x.ndim else arrays.export(x) for x in row])])
         return map(pack, zip(*[leaf(block) for leaf in leaves], strict=True))
 
     return export

@@ -15,7 +15,7 @@ from tfcompat._data.blocks import Block, Cursor, Row, UncutBlock
 from tfcompat._data.nodes import AUTOTUNE, Deferred, Node, cores
 from tfcompat._data.runs import Run
 from tfcompat._graph import executor, function, lowering, tracing
-from tfcompat._graph.batches import Same
+from tfcompat._graph.batches import Column, Same
 from tfcompat._graph.executor import Plan
 from tfcompat._graph.operation import SymbolicTensor
 from tfcompat._graph.program import Program
@@ -25,6 +25,7 @@ from tfcompat._values import nest
 from tfcompat.errors import OpError
 from tfcompat.plugin import Array
 
+_PARSERS = ("ParseExampleV2", "ParseTensor")
 _BLOCK_SECONDS = 0.03
 _BLOCK_BYTES = 16 << 20
 # An element that takes longer is in code that is likely to release the GIL.
@@ -41,10 +42,10 @@ def spread(function: Callable[..., Any], element: Any) -> Any:
     return tuple(result) if isinstance(result, list) else result
 
 
-def _are_separate(row: Row) -> bool:
-    """Whether the arrays are fit to write to, each in its own memory."""
-    owners = {id(a if a.base is None else a.base) for a in row if a.flags.carray}
-    return len(owners) == len(row)
+def _are_separate(parts: Sequence[Column]) -> bool:
+    """Whether they are arrays that are fit to write to, each in its own memory."""
+    fit = (each for each in parts if not isinstance(each, list) and each.flags.carray)
+    return len({id(each if each.base is None else each.base) for each in fit}) == len(parts)
 
 
 def _gathered(first: Block | OpError, cursor: Cursor, count: int) -> list[Block | OpError]:
@@ -77,9 +78,9 @@ class _Compiled:
         self.plan = Plan(self.program, {})
         self.spreader = Spreader(self.plan)
         nodes, outputs = self.program.nodes, self.program.outputs
-        parsed = {value for n in nodes if n.type == "ParseExampleV2" for value in n.outputs}
+        parsed = {value for n in nodes if n.type in _PARSERS for value in n.outputs}
         self.only_parses = parsed.issuperset(outputs)
-        """Whether its results come straight from the parser, which keeps no hold on them."""
+        """Whether its results come straight from a parser, which keeps no hold on them."""
         others = (n.inputs[1:] if n.type == "ParseExampleV2" else n.inputs for n in nodes)
         seen = {*outputs, *(value for inputs in others for value in inputs)}
         self.takes_uncut = len(self.program.parameters) == 1 and seen.isdisjoint(
@@ -150,7 +151,8 @@ class Function(Deferred):
             return compiled.spreader
         branch = run.branch if compiled.orderly else ()
         if (key := (self.traces, branch)) not in run.memo:
-            run.memo[key] = Spreader(Plan(compiled.program, run.cells.setdefault(branch, {})))
+            plan = Plan(compiled.program, run.cells.setdefault(branch, {}))
+            run.memo[key] = Spreader(plan, compiled.spreader.pace)
         spreader: Spreader = run.memo[key]
         return spreader
 
@@ -217,15 +219,15 @@ class Function(Deferred):
             # Halving finds the elements that fail, and their own errors.
             return [each for half in halves for each in self._apply(compiled, spreader, half)]
         seconds = time.perf_counter() - start
-        fitting = _BLOCK_BYTES / (spreader.widest * piece.count + 1)
+        fitting = _BLOCK_BYTES / (spreader.pace.widest * piece.count + 1)
         room = min(fitting, _BLOCK_SECONDS / (seconds + 1e-9))
         wanted = int(piece.count * min(room, 16))
         if room < 1 or wanted > compiled.length:
             compiled.length = min(max(wanted, 2), blocks.MOST_ELEMENTS)
         ends = itertools.accumulate(count for count, _ in results)
         return [
-            (piece.cut(end - each[0], end), Block(*each))
-            for end, each in zip(ends, results, strict=True)
+            (piece.cut(end - n, end), Block(n, made, compiled.only_parses and _are_separate(made)))
+            for end, (n, made) in zip(ends, results, strict=True)
         ]
 
 

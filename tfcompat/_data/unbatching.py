@@ -85,7 +85,7 @@ class Unbatch(Separable):
         return not isinstance(self.source, Single)
 
     def stream(self, run: Run) -> Stream:
-        leaves, at = structure.by_leaf(self.source.spec), run.state(done=0)
+        leaves, at = self.source.leaves, run.state(done=0)
         single = self.source if isinstance(self.source, Single) else None
         for row in [single.row] if single else blocks.rows_of(run.read(self.source)):
             item = row if isinstance(row, errors.OpError) else _unbatched(leaves, row)
@@ -107,7 +107,7 @@ class Unbatch(Separable):
             return size
         lengths = {leaf.shape[0] for leaf in nest.flatten(self.source.spec)} - {None}
         if isinstance(self.source, Single) and not lengths:  # Its spec was made in a graph.
-            leaf, span = structure.by_leaf(self.source.spec)[0]
+            leaf, span = self.source.leaves[0]
             return _rows_in(leaf, self.source.row[span])
         return size * int(lengths.pop()) if lengths else UNKNOWN
 

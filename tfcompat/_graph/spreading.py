@@ -6,11 +6,12 @@ do not, so neither the results nor their order depend on how the work was shared
 
 from __future__ import annotations
 
+import collections
 import contextvars
 import functools
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,12 @@ from tfcompat._graph.program import Node, Program, Value
 from tfcompat._values.uncut import Uncut
 from tfcompat.backends import get_threads
 from tfcompat.backends._selection import cores
+from tfcompat.plugin import Array
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = 4 << 20
 """What the largest value of a piece should take."""
 _HEAVY_SECONDS = 0.002  # Starting a thread takes a twentieth of it.
 _LEAST_PIECE = 4  # Each piece costs some Python for each op.
-_PIECES_A_THREAD = 4
 _TRIAL_EVERY = 24
 
 Piece = tuple[int, list[Column]]
@@ -128,27 +129,70 @@ def _on_threads(jobs: Sequence[Callable[[], Any]], count: int) -> list[Any]:
     return results
 
 
+def _most_threads() -> int:
+    return 1 if _inside.get() else get_threads() or cores()
+
+
+def stacked(arrays: list[Array]) -> Array:
+    """`batches.stack`, with a share for each thread if there is much to copy."""
+    first, count = arrays[0], len(arrays)
+    threads = min(count * first.nbytes // PIECE_BYTES, count)
+    if threads < 2 or not first.ndim or first.dtype.hasobject or _most_threads() < 2:
+        return batches.stack(arrays)
+    result = np.empty((count, *first.shape), first.dtype)
+
+    def copy(start: int, stop: int) -> None:
+        np.concatenate(arrays[start:stop], out=result[start:stop].reshape(-1, *first.shape[1:]))
+
+    spans = _spans(count, count // threads, 1)
+    _on_threads([functools.partial(copy, *span) for span in spans], _most_threads())
+    return result
+
+
+class Pace:
+    """What earlier batches of a program have shown, in this pass and in those before."""
+
+    def __init__(self) -> None:
+        self.widest = 0
+        """The bytes for each element of the largest value in the last batch."""
+        # For an element, without threads and with. The lesser of two is proof against a stall.
+        self._seconds = [collections.deque([0.0], 2), collections.deque([0.0], 2)]
+        self._heavy_batches = 0
+
+    def threads(self, length: int) -> int:
+        """Code that holds the GIL is slower on threads, so each way gets its trials."""
+        alone, together = map(min, map(tuple, self._seconds))
+        if alone * length < _HEAVY_SECONDS or (most := _most_threads()) == 1:
+            return 1
+        self._heavy_batches += 1
+        is_threaded = (together < alone) != (not self._heavy_batches % _TRIAL_EVERY)
+        return most if is_threaded else 1
+
+    def note(self, threads: int, seconds: float) -> None:
+        self._seconds[threads > 1].append(seconds)
+
+
+def _spans(length: int, size: int, threads: int) -> Iterator[tuple[int, int]]:
+    """Pieces get shorter towards the end, so that the threads finish together."""
+    start = 0
+    while (left := length - start) > 0:
+        share = max(left // (2 * threads), size // 4, 1) if threads > 1 else size
+        yield start, (start := start + min(size, share, left))
+
+
 class Spreader:
     """Runs batches of a plan that is `batchable`."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.widest = 0
-        """The bytes for each element of the largest value in the last batch."""
-        self._seconds = {False: 0.0, True: 0.0}  # for an element, without threads and with
-        self._heavy_batches = 0
+    def __init__(self, plan: Plan, pace: Pace | None = None) -> None:
+        self.plan, self.pace = plan, pace or Pace()
 
     @functools.cached_property
     def _stages(self) -> list[Plan]:
         return [Plan(stage, self.plan.state) for stage in _stages(self.plan.program)]
 
     def _in_pieces(self, stage: Plan, length: int, inputs: list[Any], threads: int) -> list[Any]:
-        size = max(PIECE_BYTES // ((stage.widest or self.widest) + 1), _LEAST_PIECE)
-        if threads > 1:
-            size = min(size, length // (threads * _PIECES_A_THREAD))
-        spans = [
-            (start, min(start + max(size, 1), length)) for start in range(0, length, max(size, 1))
-        ]
+        size = max(PIECE_BYTES // ((stage.widest or self.pace.widest) + 1), _LEAST_PIECE)
+        spans = _spans(length, min(size, length // threads + 1), threads)
 
         def job(start: int, stop: int) -> tuple[int, Sequence[Any]]:
             return stop - start, stage.batch(stop - start, [_cut(x, start, stop) for x in inputs])
@@ -170,27 +214,17 @@ class Spreader:
                 ]
             values.update(zip(stage.program.outputs, results, strict=True))
         pieces = self._in_pieces(last, length, [values[v] for v in last.program.inputs], threads)
-        self.widest = max(stage.widest for stage in self._stages)
+        self.pace.widest = max(stage.widest for stage in self._stages)
         return pieces
 
     def _run(self, length: int, inputs: Sequence[Any]) -> list[Any]:
-        alone, together = self._seconds[False], self._seconds[True]
-        heavy = alone * length > _HEAVY_SECONDS and not _inside.get()
-        threads = (get_threads() or cores()) if heavy else 1
-        threaded = False
-        if (
-            threads > 1
-        ):  # Code that holds the GIL is slower on threads, so each way gets its trials.
-            self._heavy_batches += 1
-            threaded = (together < alone) != (not self._heavy_batches % _TRIAL_EVERY)
-        start = time.perf_counter()
-        if threaded or self.widest * length > 2 * PIECE_BYTES:
-            pieces = self._spread(length, inputs, threads if threaded else 1)
+        threads, start = self.pace.threads(length), time.perf_counter()
+        if threads > 1 or self.pace.widest * length > PIECE_BYTES:
+            pieces = self._spread(length, inputs, threads)
         else:
             pieces = [(length, self.plan.batch(length, inputs))]
-            self.widest = self.plan.widest
-        seconds, before = (time.perf_counter() - start) / length, self._seconds[threaded]
-        self._seconds[threaded] = (before + seconds) / 2 if before and heavy else seconds
+            self.pace.widest = self.plan.widest
+        self.pace.note(threads, (time.perf_counter() - start) / length)
         return pieces
 
     def attempt(self, length: int, inputs: Sequence[Any]) -> list[Piece] | None:

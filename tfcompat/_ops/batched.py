@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -107,7 +108,8 @@ def leading(compute: Callable[..., Any] | None = None, varying: int = 1) -> Call
     """A rule for when only the first `varying` inputs vary; if it is negative, all but so many.
 
     `compute` is like the kernel, but those inputs and its outputs have a leading axis for the
-    elements. By default it is the kernel. The first element runs alone, which checks the shapes.
+    elements. By default it is the kernel. For new shapes or options, the first element runs alone,
+    which checks them.
     """
 
     def rule(call: Call, *inputs: Any) -> Outputs:
@@ -117,7 +119,11 @@ def leading(compute: Callable[..., Any] | None = None, varying: int = 1) -> Call
         if not all(isinstance(each, Same) for each in others):
             return None
         rows, shared = [stacked(call, each) for each in columns], [each.array for each in others]
-        call.run(*(each[0, ...] for each in rows), *shared)
+        shapes, memo = [each.shape[1:] for each in rows], call.attrs["memo"]
+        checked = memo.get("checked", ((), ()))
+        if shapes != checked[0] or not all(map(operator.is_, shared, checked[1])):
+            call.run(*(each[0, ...] for each in rows), *shared)
+            memo["checked"] = shapes, shared
         try:
             if compute is None:
                 return call.run(*rows, *shared)

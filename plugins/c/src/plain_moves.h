@@ -37,14 +37,18 @@ SPECIALIZED void move_columns(Tile tile, const uint8_t *src, uint8_t *dst, size_
                               size_t piece) {
     tile.size = size; /* Now a constant, if `size` is. */
     /* One piece that spills into the next element beats two, where both arrays have a next. */
-    bool spills = size != piece && piece < LANE_BYTES && tile.step == (ptrdiff_t)size;
+    bool may_spill = size != piece && piece < LANE_BYTES;
+    bool spills = may_spill && tile.step == (ptrdiff_t)size;
+    /* In a mirrored row, that next one is the element before. */
+    size_t first = may_spill && tile.row_step == -(ptrdiff_t)size && tile.rows > 1;
     for (size_t layer = 0; layer < tile.layers; layer++) {
         const uint8_t *from = src + tile.layer_src[layer];
         uint8_t *corner = dst + tile.layer_dst[layer];
         for (size_t column = 0; column < tile.columns; column++, from += tile.step) {
             uint8_t *to = corner + tile.column_at[column];
-            size_t spilled = spills && column + 1 < tile.columns ? tile.rows - 1 : 0;
-            move_column(tile, from, to, 0, spilled, 2 * piece, 2 * piece);
+            size_t spilled = first || (spills && column + 1 < tile.columns) ? tile.rows - 1 : 0;
+            if (first) move_element(to, from, size, piece);
+            move_column(tile, from, to, first, spilled, 2 * piece, 2 * piece);
             move_column(tile, from, to, spilled, tile.rows, size, piece);
         }
     }

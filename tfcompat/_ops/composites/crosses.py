@@ -46,7 +46,7 @@ def _choices(columns: list[Column]) -> tuple[list[Array], Array]:
     if not columns:
         return [], np.zeros(1, np.int64)
     lengths = [splits[1:] - splits[:-1] for _, splits in columns]
-    counts = functools.reduce(np.multiply, lengths, 1.0)  # As floats, which cannot wrap round.
+    counts = np.multiply.reduce(lengths, 0, float)  # Floats cannot wrap round.
     total = np.add.reduce(counts)
     limits._check_gain("Crossing", int(min(total, 2**63)) * 8 * (len(columns) + 2))
     splits = rows.splits_of(counts.astype(np.int64))

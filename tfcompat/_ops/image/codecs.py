@@ -144,7 +144,7 @@ def _still(data: bytes, pixels: Array) -> Array:
 
 
 def _pngs(files: list[bytes], channels: int, dtype: DType) -> Column | None:
-    read = list(map(png.read, files))
+    read = list(png.read_all(files))
     if sum(format.height * format.width for format, _ in read) * 4 > _TOGETHER_BYTES:
         return None
     pieces = [

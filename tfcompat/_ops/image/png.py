@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import struct
 import zlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +33,7 @@ _PASSES = [
 _LUMINANCE = np.array([9797, 19234, 3737], np.uint32)
 """In parts of 2**15."""
 _CHUNK = struct.Struct(">I4s")
+_END = b"\0\0\0\0IEND\xaeB`\x82"
 
 
 class Format(NamedTuple):
@@ -82,6 +85,31 @@ def read(data: bytes) -> tuple[Format, bytes]:
     return Format(width, height, depth, colour, bool(methods[2]), chunks), b"".join(pieces)
 
 
+def read_all(files: list[bytes]) -> Iterator[tuple[Format, bytes]]:
+    """`read` for each. Small files often differ from the one before only in their one IDAT."""
+    head = format = None
+    for data in files:
+        if head and format and data.startswith(head) and data.endswith(_END):
+            at = len(head)
+            chunk = data[at + 4 : -16]
+            if data[at : at + 8] == _CHUNK.pack(max(len(chunk) - 4, 0), b"IDAT") and (
+                zlib_ng.crc32(chunk).to_bytes(4, "big") == data[-16:-12]
+            ):
+                yield format, chunk[4:]
+                continue
+        format, lines = read(data)
+        head = _head(data)
+        yield format, lines
+
+
+def _head(data: bytes) -> bytes:
+    """A sound file up to its first IDAT, or nothing."""
+    at = len(SIGNATURE)
+    while (chunk := _CHUNK.unpack_from(data, at))[1] not in (b"IDAT", b"IEND"):
+        at += chunk[0] + 12
+    return data[:at] if chunk[1] == b"IDAT" else b""
+
+
 def _bears_on_pixels(kind: bytes, before: dict[bytes, bytes]) -> bool:
     if kind == b"tRNS":
         return b"PLTE" in before or before[b"IHDR"][9:10] != bytes([_PALETTE])
@@ -116,7 +144,7 @@ def _samples(format: Format, files: list[bytes]) -> Array:
     """The numbers that the files store, as (files, height, width, samples)."""
     count, depth, passes = _SAMPLES[format.colour], format.depth, _passes(format)
     sizes = [height * (1 + -(-width * count * depth // 8)) for *_, height, width in passes]
-    joined = b"".join([_inflate(compressed, sum(sizes)) for compressed in files])
+    joined = b"".join(map(_inflate, files, itertools.repeat(sum(sizes))))
     remaining = np.frombuffer(joined, np.uint8).reshape(len(files), -1)
     shape = len(files), format.height, format.width, count
     samples = np.empty(shape if format.is_interlaced else 0, np.uint16 if depth > 8 else np.uint8)

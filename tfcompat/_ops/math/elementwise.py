@@ -174,7 +174,7 @@ def _comparison(op_type: str, compare: Binary, differ: bool) -> None:
     @op(op_type, shape=shape, batch=batched.elementwise)
     def compute(x: Array, y: Array, *, incompatible_shape_error: bool) -> Any:
         if x.size > 32 and x.dtype == object and not y.ndim and y[()] == b"":  # As for padding.
-            return compare(arrays.string_lengths(x), 0)
+            return compare(arrays.string_lengths(x), np.array(0))
         try:
             return compare(x, y)
         except ValueError:

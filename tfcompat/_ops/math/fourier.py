@@ -15,6 +15,7 @@ from tfcompat._values.tensor import Tensor
 from tfcompat.plugin import Array
 
 Transform = Callable[..., Array]
+_FORWARD: dict[Transform, Transform] = {np.fft.fftn: np.fft.fft, np.fft.rfftn: np.fft.rfft}
 
 
 def _result_sizes(transform: Transform, lengths: Sequence[Any]) -> list[Any]:
@@ -30,6 +31,12 @@ def _apply(transform: Transform, input: Array, lengths: Sequence[int], rank: int
     rules.check_growth(shape, input, "Padding the signal")
     if not input.size or not all(lengths):
         return np.zeros(shape, to)
+    if rank == 1 and transform in _FORWARD and to == np.complex64:
+        # NumPy works in single precision, and in half the time, only if it has to scale.
+        spectrum = _FORWARD[transform](input, lengths[0], norm="forward")
+        parts = spectrum.view(spectrum.real.dtype) if spectrum.flags.c_contiguous else spectrum
+        parts *= lengths[0]
+        return spectrum.astype(to, copy=False)
     return transform(input, lengths, range(-rank, 0)).astype(to, copy=False)
 
 

@@ -10,7 +10,7 @@ from tfcompat._graph.apply import eager_value
 from tfcompat._graph.batches import SMALL_BYTES, Call, Outputs
 from tfcompat._graph.registry import op
 from tfcompat._ops import rules
-from tfcompat._values import codec, dtypes
+from tfcompat._values import arrays, codec, dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.tensor import wrap
 from tfcompat.plugin import Array
@@ -24,7 +24,7 @@ def _parse_tensor_batch(call: Call, serialized: Any) -> Outputs:
         return None
     strings = serialized.tolist()
     length = len(strings[0])
-    if length > SMALL_BYTES or len(set(map(len, strings))) != 1:
+    if length > SMALL_BYTES or np.count_nonzero(arrays.string_lengths(serialized) != length):
         return None
     (first,) = call.run(serialized[0, ...])
     header = length - first.nbytes

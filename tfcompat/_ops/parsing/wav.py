@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from typing import Any
 
 import numpy as np
 
+from tfcompat._graph import batches
+from tfcompat._graph.batches import Call, Outputs
 from tfcompat._graph.registry import op
-from tfcompat._ops import rules
+from tfcompat._ops import batched, rules
 from tfcompat.plugin import Array
 
 _FORMAT = struct.Struct("<HHIIHH")  # encoding, channels, rate, bytes a second and a frame, bits
 _PCM, _EXTENSIBLE = 1, 0xFFFE
+_TOGETHER_SAMPLES = 4 << 20
 
 
 def _chunks(data: bytes) -> dict[bytes, memoryview]:
@@ -37,9 +41,9 @@ def _shapes(contents: Any, *, desired_channels: int, desired_samples: int) -> An
     return [None if size == -1 else size for size in (desired_samples, desired_channels)], []
 
 
-@op("DecodeWav", shape=_shapes)
-def _decode(contents: Array, *, desired_channels: int, desired_samples: int) -> Any:
-    chunks = _chunks(rules.one(contents, "contents"))
+def _frames(data: bytes) -> tuple[Array, int]:
+    """A file's samples as they are stored, and its rate."""
+    chunks = _chunks(data)
     encoding, channels, rate, _, frame_bytes, bits = _FORMAT.unpack_from(chunks[b"fmt "])
     if encoding == _EXTENSIBLE:
         encoding = int.from_bytes(chunks[b"fmt "][24:26], "little")
@@ -50,15 +54,50 @@ def _decode(contents: Array, *, desired_channels: int, desired_samples: int) -> 
             f"Bad WAV header: {channels} channels in {frame_bytes} bytes, at {rate} Hz"
         )
     count = len(chunks[b"data"]) // frame_bytes
-    frames = np.frombuffer(chunks[b"data"], "<i2", count * channels).reshape(count, channels)
-    shape = [count if desired_samples == -1 else desired_samples]
-    shape += [channels if desired_channels == -1 else desired_channels]
-    rules.check_growth(shape, np.broadcast_to(np.float32(0), frames.shape), "Padding the sound")
-    audio = np.zeros(shape, np.float32)
-    audio[:count, :channels] = frames[: shape[0], : shape[1]]
-    audio[:count, channels:] = frames[: shape[0], -1:]  # Further channels repeat the last.
-    audio /= 1 << 15
-    return audio, np.int32(rate)
+    return np.frombuffer(chunks[b"data"], "<i2", count * channels).reshape(count, channels), rate
+
+
+def _shape(frames: Array, samples: int, channels: int) -> tuple[int, int]:
+    shape = (
+        len(frames) if samples == -1 else samples,
+        frames.shape[1] if channels == -1 else channels,
+    )
+    if shape != frames.shape:
+        rules.check_growth(shape, np.broadcast_to(np.float32(0), frames.shape), "Padding the sound")
+    return shape
+
+
+def _scale(frames: Array, audio: Array) -> Array:
+    """Fill `audio`, with silence after the end. Further channels repeat the last."""
+    count, channels = map(min, frames.shape, audio.shape)
+    np.multiply(frames[:count, :channels], np.float32(2**-15), audio[:count, :channels])
+    audio[:count, channels:] = audio[:count, channels - 1 : channels]
+    audio[count:] = 0
+    return audio
+
+
+@batched.checking
+def _decode_alike(call: Call, contents: Any) -> Outputs:
+    """Sounds of one length are stacked, so that the ops that follow take many at once."""
+    files = batches.as_column(contents, call.length)
+    if isinstance(files, list) or files.ndim != 1:
+        return None
+    sounds, rates = zip(*map(_frames, files.tolist()), strict=True)
+    wanted = call.attrs["desired_samples"], call.attrs["desired_channels"]
+    shape, *others = {_shape(frames, *wanted) for frames in sounds}
+    if others or call.length * math.prod(shape) > _TOGETHER_SAMPLES:
+        return None
+    stacked = np.empty((call.length, *shape), np.float32)
+    for frames, audio in zip(sounds, stacked, strict=True):
+        _scale(frames, audio)
+    return [stacked, np.array(rates, np.int32)]
+
+
+@op("DecodeWav", shape=_shapes, batch=_decode_alike)
+def _decode(contents: Array, *, desired_channels: int, desired_samples: int) -> Any:
+    frames, rate = _frames(rules.one(contents, "contents"))
+    audio = np.empty(_shape(frames, desired_samples, desired_channels), np.float32)
+    return _scale(frames, audio), np.int32(rate)
 
 
 @op("EncodeWav", shape=rules.scalar)
