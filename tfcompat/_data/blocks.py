@@ -45,6 +45,9 @@ class Block:
         ]
         return Block(len(positions), columns)
 
+    def first(self) -> list[Array]:
+        return [each[0] if isinstance(each, list) else each[0, ...] for each in self.columns]
+
     def rows(self) -> Iterator[Row]:
         return zip(*map(items, self.columns), strict=True)
 

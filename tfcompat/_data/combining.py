@@ -14,7 +14,6 @@ from tfcompat._data.blocks import Block, Cursor, Row, Stream
 from tfcompat._data.nodes import INFINITE, UNKNOWN, Node, OneToOne, Separable, Share, Step, positive
 from tfcompat._data.runs import Run
 from tfcompat._data.tracing import Function
-from tfcompat._graph import batches
 from tfcompat._graph.apply import invalid
 from tfcompat._values import arrays, nest
 from tfcompat.errors import OpError
@@ -146,7 +145,7 @@ class Interleave(Separable):
                 elif item is None:
                     at.more = False
                 else:
-                    run.read(batches.items(item.columns[0])[0].item(), at.slot)
+                    run.read(item.first()[0].item(), at.slot)
             while at.left and at.slot in readers:
                 item = readers[at.slot].take(at.left)
                 if item is None:
@@ -272,7 +271,7 @@ class Group(Step):
                 yield item
                 continue
             # A view would keep its block alive.
-            given, *row = (batches.items(column)[0].copy() for column in item.columns)
+            given, *row = [part.copy() for part in item.first()]
             if (key := given.item()) not in at.groups:
                 at.lengths[key], at.groups[key] = length_of(given)[0].item(), []
                 positive(window_size=at.lengths[key])

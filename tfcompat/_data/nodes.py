@@ -197,7 +197,7 @@ class Node(Deferred):
 
     @functools.cached_property
     def leaves(self) -> list[tuple[Any, slice]]:
-        return structure.by_leaf(self.spec)
+        return self.origin.leaves if self.origin else structure.by_leaf(self.spec)
 
     @property
     def title(self) -> str:

@@ -185,6 +185,8 @@ def part_specs(spec: Any) -> list[TensorSpec]:
 
 def by_leaf(spec: Any) -> list[tuple[TypeSpec, slice]]:
     """Each leaf's spec, and where its parts are in a row."""
+    if type(spec) is TensorSpec:  # A window or a group asks this for each of its datasets.
+        return [(spec, slice(0, 1))]
     leaves = nest.flatten(spec)
     ends = itertools.accumulate((len(leaf._component_specs) for leaf in leaves), initial=0)
     return [
@@ -254,7 +256,7 @@ def exporter(spec: Any, spans: list[tuple[TypeSpec, slice]], numpy: bool) -> Exp
 
     def export(block: Block) -> Iterator[Any]:
         if are_arrays and block.count == 1:  # If it is a new batch, it is ready as it is.
-            row = [c[0] if isinstance(c, list) else c[0, ...] for c in block.columns]
+            row = block.first()
             return iter([pack([x if block.fresh and x.ndim else arrays.export(x) for x in row])])
         return map(pack, zip(*[leaf(block) for leaf in leaves], strict=True))
 

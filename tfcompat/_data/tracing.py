@@ -197,7 +197,7 @@ class Function(Deferred):
         if compiled.takes_uncut and isinstance(piece, UncutBlock) and piece.is_batch:
             given: list[Any] = [piece.strings]
         else:
-            given = [c[0] if isinstance(c, list) else c[0, ...] for c in piece.columns]
+            given = piece.first()
         try:
             row = plan.run(*given, *self._captured)
         except OpError as error:

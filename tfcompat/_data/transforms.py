@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tfcompat._data import blocks, structure
-from tfcompat._data.blocks import Block, Stream
+from tfcompat._data.blocks import Block, Row, Stream
 from tfcompat._data.nodes import AUTOTUNE, Node, OneToOne, Separable, Step
 from tfcompat._data.runs import Run
 from tfcompat._data.tracing import Function
@@ -103,19 +103,32 @@ class Scan(Step):
     function: Function
     initial: list[Any]
     state_spec: Any
+    drains = True
 
     def stream(self, run: Run) -> Stream:
         call, at = self.function.caller(run), run.state(state=self.initial)
-        source, count = run.read(self.source), len(self.initial)
-        while item := source.take(1):
-            if isinstance(item, Block):
+        source, count, length = run.read(self.source), len(self.initial), 1
+        while item := source.take(length):
+            if isinstance(item, OpError):
+                yield item
+                continue
+            rows: list[Row] = []
+            for row in item.rows():
                 try:
-                    results = call(*at.state, *next(item.rows()))
+                    results = call(*at.state, *row)
                 except OpError as error:
-                    item = blocks.detached(error)
+                    failure = blocks.detached(error)
                 else:
-                    at.state, item = list(results[:count]), blocks.of_row(results[count:])
-            yield item
+                    at.state = list(results[:count])
+                    rows.append(results[count:])
+                    continue
+                yield from [blocks.of_rows(rows), failure] if rows else [failure]
+                rows = []
+            if rows:
+                if self.function.batchable and not self.function.must_wait(run):
+                    size = sum(map(batches.size_of, rows[-1])) + batches.SMALL_BYTES
+                    length = min(2 * length, blocks.BLOCK_BYTES // size + 1)
+                yield blocks.of_rows(rows)
 
     def size(self) -> int:
         return self.source.cardinality
