@@ -83,9 +83,12 @@ def test_register_refuses_a_taken_name_and_a_broken_backend(register):
 
 def test_missing_jax_names_what_to_install(run_python):
     code = "import sys; sys.modules['jax'] = None; import tfcompat as tf\n"
-    done = run_python("-c", code + "with tf.device('/GPU:0'): pass")
+    done = run_python("-c", code + "with tf.backends.use('device'): pass")
     assert "BackendError" in done.stderr
     assert "pip install jax" in done.stderr
+    done = run_python("-c", code + "with tf.device('/GPU:1'): print(tf.add(1, 2).numpy())")
+    assert done.stdout == "3\n"
+    assert "runs on the CPU" in done.stderr and "pip install jax" in done.stderr
 
 
 def test_ordinary_use_neither_scans_nor_imports_other_backends(install_backend, run_python):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tfcompat._graph.context import state
 from tfcompat._graph.graph import canonical_device, get_default_graph
-from tfcompat.backends import _selection
+from tfcompat.backends import _discovery, _selection
 
 
 @contextlib.contextmanager
@@ -63,6 +64,10 @@ def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
     if state.graph is not None:
         return get_default_graph().device(device_name)
     kind, _, index = canonical_device(device_name or "").partition("device:")[2].partition(":")
+    if kind == "GPU" and isinstance(problem := _discovery.load_bundled("device"), str):
+        message = f"As in TensorFlow without a GPU, {device_name} runs on the CPU. {problem}"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return contextlib.nullcontext()
     if kind not in ("", "CPU", "GPU") or index not in ("", "0", "*"):
         raise NotImplementedError(f"tfcompat has the devices /CPU:0 and /GPU:0, not {device_name}.")
     if kind == "GPU":
