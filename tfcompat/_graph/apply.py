@@ -159,6 +159,7 @@ class _Ready(NamedTuple):
     run: Callable[..., list[Array]]
     inputs: list[DType]
     outputs: list[DType]
+    takes_lists: bool
 
 
 _ready: dict[Any, _Ready] = {}
@@ -179,9 +180,14 @@ def _kind(value: Any) -> Any:
     return "bool" if kind is bool else "float" if kind is float else None
 
 
+def _is_plain(attr: Any) -> bool:
+    """Whether its `repr` tells all about it."""
+    return type(attr) in _PLAIN or (type(attr) is list and set(map(type, attr)) <= {int})
+
+
 def _call_key(op_type: str, inputs: Sequence[Any], attrs: dict[str, Any]) -> Any:
     kinds = tuple(map(_kind, inputs))
-    if None in kinds or not all(type(each) in _PLAIN for each in attrs.values()):
+    if None in kinds or not all(map(_is_plain, attrs.values())):
         return None
     return op_type, kinds, repr(attrs) if attrs else ""
 
@@ -199,7 +205,8 @@ def _bind_eagerly(
             attrs[attr] = nest.map_structure(_compiled, value)
     run = registry.bind(signature, registry.settings(signature, attrs, cell=cell))
     outputs = [dtype for argument in signature.outputs for dtype in argument.dtypes(attrs)]
-    ready = _Ready(run, [tensor.dtype for tensor in tensors], outputs)
+    takes_lists = any(argument.is_list for argument in signature.inputs)
+    ready = _Ready(run, [tensor.dtype for tensor in tensors], outputs, takes_lists)
     own = registry.keywords(registry.definition_of(signature.name).compute)
     if key is not None and "cell" not in own and "memo" not in own:
         if len(_ready) >= _MOST_READY:
@@ -227,7 +234,7 @@ def apply_all(op_type: str, *inputs: Any, name: str | None = None, **attrs: Any)
     elif all(type(each) is EagerTensor for each in inputs):
         tensors = list(inputs)
     else:
-        items = (item for _, _, item in _flat(signature, inputs))
+        items = (item for _, _, item in _flat(signature, inputs)) if ready.takes_lists else inputs
         tensors = list(map(convert_to_tensor, items, ready.inputs))
     with np.errstate(all="ignore"):
         return list(map(EagerTensor, ready.run(*map(eager_value, tensors)), ready.outputs))

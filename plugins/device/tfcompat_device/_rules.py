@@ -282,11 +282,18 @@ def _spatial(values: Sequence[int]) -> Sequence[int]:
     return values[1:-1]
 
 
+def _starts_at_the_edge(op: str, sizes: Sequence[int], strides: Any, padding: str) -> bool:
+    """Unlike XLA, TensorFlow centres a volume's windows if they leave places over."""
+    gaps = (stride - size for stride, size in zip(_spatial(strides), sizes, strict=False))
+    return not (op.endswith("3D") and padding == "SAME" and max(gaps) > 1)
+
+
 @rule("Conv2D Conv3D DepthwiseConv2dNative", **_LAYER)
 def _convolution(np: Any, x: Any, filter: Any, *, op: str, attrs: Any) -> Any:
     if op == "DepthwiseConv2dNative":
         need(x.shape[-1] == filter.shape[-2])
         filter = filter.reshape(*filter.shape[:2], 1, -1)
+    need(_starts_at_the_edge(op, filter.shape, attrs["strides"], attrs["padding"]))
     layout = attrs["data_format"]
     return lax.conv_general_dilated(
         x,
@@ -307,6 +314,7 @@ def _transposed(np: Any, sizes: Any, filter: Any, x: Any, *, attrs: Any) -> Any:
 
 @rule("MaxPool MaxPool3D AvgPool AvgPool3D", **_LAYER)
 def _pool(np: Any, x: Any, *, op: str, ksize: Any, strides: Any, padding: str) -> Any:
+    need(_starts_at_the_edge(op, _spatial(ksize), strides, padding))
     window = (1, *_spatial(ksize), 1), (1, *_spatial(strides), 1), padding
     if op.startswith("Max"):
         return lax.reduce_window(x, -math.inf, lax.max, *window)

@@ -55,6 +55,8 @@ class _Layout:
         elif self.g.node.attrs["padding"] == "SAME":
             lengths = (x.shape or [None] * self.rank)[self.spatial]
             reaches = [(size - 1) * gap + 1 for size, gap in zip(sizes, dilations, strict=True)]
+            # Of a volume, TensorFlow would pass over the first places, as no padding can say.
+            need(self.rank < 5 or max(map(int.__sub__, strides, reaches)) < 2)
             needed = [
                 max(reach - 1 - ((length or 1) - 1) % stride, 0)
                 if length or 1 in (stride, reach)

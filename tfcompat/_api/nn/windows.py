@@ -24,7 +24,8 @@ def channels_first(data_format: str | None, rank: int) -> bool:
 
 def for_each_axis(value: Any, rank: int, first: bool, name: str) -> list[int]:
     """One number, or one for each spatial axis, as one for each axis."""
-    items: list[int] = np.ravel(1 if value is None else value).tolist()
+    value = 1 if value is None else value
+    items: list[int] = [value] if type(value) is int else np.ravel(value).tolist()
     if len(items) == rank + 2:
         return items
     if len(items) not in (1, rank):

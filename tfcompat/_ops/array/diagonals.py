@@ -165,8 +165,10 @@ def _band_part(input: Array, num_lower: Array, num_upper: Array) -> Array:
     rows, columns = input.shape[-2:]
     if lower > rows or upper > columns:
         raise ValueError(f"A matrix of shape {[rows, columns]} lacks {lower} or {upper} diagonals")
-    kept = np.tri(rows, columns, columns if upper < 0 else upper, bool)
-    kept &= ~np.tri(rows, columns, -1 - (rows if lower < 0 else lower), bool)
+    row, column = np.arange(rows)[:, None], np.arange(columns)
+    kept = column <= row + (columns if upper < 0 else upper)
+    if lower >= 0:
+        kept &= column >= row - lower
     return np.where(kept, input, b"" if input.dtype.hasobject else _zero(input)).astype(
         input.dtype, copy=False
     )

@@ -36,15 +36,16 @@ def _lowest(array: Array) -> Any:
 
 def _fold(function: np.ufunc, array: Array, window: Window, fill: Any) -> Array:
     """Reduce each window one axis at a time, which takes the sum of its sizes, not the product."""
+    window.check_rank(array)
     for axis, size in enumerate(window.sizes):
-        sizes, strides = [1] * len(window.sizes), [1] * len(window.sizes)
-        sizes[axis], strides[axis] = size, window.strides[axis]
-        ends = [pair if at == axis else (0, 0) for at, pair in enumerate(window.explicit)]
-        line = window._replace(sizes=sizes, strides=strides, explicit=ends)
-        taps = (tap for _, tap in line.taps(array, fill))
-        array = next(taps).copy()
+        count, ends = window.along(axis, array.shape[axis + 1])
+        array, stride = windows.padded(array, [(0, 0)] * axis + [ends], fill), window.strides[axis]
+        before = [slice(None)] * (axis + 1)
+        taps = (array[(*before, slice(at, at + count * stride, stride))] for at in range(size))
+        total = next(taps).copy()
         for tap in taps:
-            function(array, tap, out=array)
+            function(total, tap, out=total)
+        array = total
     return array
 
 

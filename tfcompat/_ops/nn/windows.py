@@ -5,6 +5,8 @@ Kernels work with the channels last. The axes between the batch and the channels
 
 from __future__ import annotations
 
+import itertools
+import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -103,12 +105,14 @@ class Window(NamedTuple):
             pairs[1:-1],
         )
 
-    def _along(self, axis: int, length: int) -> tuple[int, tuple[int, int]]:
+    def along(self, axis: int, length: int) -> tuple[int, tuple[int, int]]:
         """The number of windows along an axis, and the padding at its two ends."""
         reach, stride = (self.sizes[axis] - 1) * self.dilations[axis] + 1, self.strides[axis]
         if self.padding == b"SAME":
             count = -(-length // stride)
-            needed = max((count - 1) * stride + reach - length, 0)
+            needed = (count - 1) * stride + reach - length
+            if needed < 0:  # TensorFlow centres the windows of a volume, but not those of an image.
+                return count, (-(-needed // 2) if len(self.sizes) == 3 and count else 0, 0)
             return count, (needed // 2, needed - needed // 2)
         ends = self.explicit[axis] if self.explicit else (0, 0)
         room = length + sum(ends) - reach + stride
@@ -121,22 +125,26 @@ class Window(NamedTuple):
     def counts(self, lengths: Sizes) -> list[Any]:
         """The number of windows along each axis, as far as it is known."""
         return [
-            None if length is None or self.sizes[axis] is None else self._along(axis, length)[0]
+            None if length is None or self.sizes[axis] is None else self.along(axis, length)[0]
             for axis, length in enumerate(lengths)
         ]
 
     def pads(self, lengths: Sequence[int]) -> list[tuple[int, int]]:
-        return [self._along(axis, length)[1] for axis, length in enumerate(lengths)]
+        """As a transposed convolution has them, which never cuts."""
+        ends = (self.along(axis, length)[1] for axis, length in enumerate(lengths))
+        return [(max(start, 0), end) for start, end in ends]
+
+    def check_rank(self, array: Array) -> None:
+        if array.ndim != (rank := len(self.sizes) + 2):
+            raise ValueError(f"The input must be {rank}-dimensional, not {list(array.shape)}")
 
     def slide(self, array: Array, fill: Any = 0) -> Array:
         """A view with the axes: batch, the windows' places, the places in a window, channels."""
-        if array.ndim != len(self.sizes) + 2:
-            rank = len(self.sizes) + 2
-            raise ValueError(f"The input must be {rank}-dimensional, not {list(array.shape)}")
-        counts = self.counts(array.shape[1:-1])
-        array = padded(array, self.pads(array.shape[1:-1]), fill)
+        self.check_rank(array)
+        counts, pads = zip(*map(self.along, itertools.count(), array.shape[1:-1]), strict=True)
+        array = padded(array, pads, fill)
         batch, *steps, channel = array.strides
-        outer, inner = (np.multiply(steps, by).tolist() for by in (self.strides, self.dilations))
+        outer, inner = (map(operator.mul, steps, by) for by in (self.strides, self.dilations))
         return np.lib.stride_tricks.as_strided(
             array,
             (len(array), *counts, *self.sizes, array.shape[-1]),
@@ -151,7 +159,10 @@ class Window(NamedTuple):
 
 
 def padded(array: Array, pads: Sequence[Sequence[int]], fill: Any = 0) -> Array:
-    """`array` with the axes after its first padded."""
+    """`array` with the axes after its first padded. A negative start cuts."""
+    if min((ends[0] for ends in pads), default=0) < 0:
+        array = array[(slice(None), *(slice(max(-ends[0], 0), None) for ends in pads))]
+        pads = [(max(start, 0), end) for start, end in pads]
     if not any(map(any, pads)):
         return array
     places = [slice(ends[0], ends[0] + n) for ends, n in zip(pads, array.shape[1:], strict=False)]
