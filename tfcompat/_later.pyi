@@ -144,16 +144,26 @@ from tfcompat._api.math.reductions import (
     reduce_prod,
     reduce_sum,
 )
-from tfcompat._api.math.sorting import argsort, searchsorted, sort, unique, unique_with_counts
+from tfcompat._api.math.sorting import (
+    approx_top_k,
+    argsort,
+    searchsorted,
+    sort,
+    unique,
+    unique_with_counts,
+)
 from tfcompat._api.math.statistics import (
     edit_distance,
     histogram_fixed_width,
     histogram_fixed_width_bins,
     reduce_logsumexp,
 )
+from tfcompat._api.nn.convolutions import conv
 from tfcompat._api.parsing.raw_bytes import bitcast
 from tfcompat._api.ragged.tensor import RaggedTensor, RaggedTensorSpec
 from tfcompat._api.random.initializers import random_normal_initializer, random_uniform_initializer
+from tfcompat._api.random.stateless import random_index_shuffle
+from tfcompat._api.sparse.arranging import ragged_fill_empty_rows
 from tfcompat._api.sparse.tensor import SparseTensor, SparseTensorSpec
 from tfcompat._api.state.initializers import (
     constant_initializer,
@@ -187,6 +197,7 @@ __all__ = [
     "acosh",
     "add",
     "add_n",
+    "approx_top_k",
     "argmax",
     "argmin",
     "argsort",
@@ -215,6 +226,7 @@ __all__ = [
     "concat",
     "cond",
     "constant_initializer",
+    "conv",
     "cos",
     "cosh",
     "cumsum",
@@ -280,6 +292,8 @@ __all__ = [
     "pow",
     "print",
     "py_function",
+    "ragged_fill_empty_rows",
+    "random_index_shuffle",
     "random_normal_initializer",
     "random_uniform_initializer",
     "range",

@@ -165,3 +165,20 @@ def set_log_device_placement(enabled: bool) -> None:
 def get_log_device_placement() -> bool:
     """Return what `set_log_device_placement` was last given."""
     return _logs_placement
+
+
+def enable_op_determinism() -> None:
+    """Accept what is true already: with seeds, a program gives the same values in every run."""
+
+
+def enable_tensor_float_32_execution(enabled: bool) -> None:
+    """Allow or forbid TensorFloat-32. Either is met, as products are always in full float32."""
+
+
+def disable_traceback_filtering() -> None:
+    """Accept what is true already: tracebacks are whole."""
+
+
+def is_traceback_filtering_enabled() -> bool:
+    """Return False."""
+    return False

@@ -90,6 +90,26 @@ from tfcompat._api.sparse.arranging import slice as sparse_slice
 from tfcompat._api.sparse.arranging import to_indicator as sparse_to_indicator
 from tfcompat._api.sparse.arranging import transpose as sparse_transpose
 from tfcompat._api.sparse.tensor import dense_or_sparse as convert_to_tensor_or_sparse_tensor
+from tfcompat._api.state.variable_parts import mask as sparse_mask
+from tfcompat._api.state.variables_v1 import (
+    is_variable_initialized,
+    report_uninitialized_variables,
+    scatter_add,
+    scatter_div,
+    scatter_max,
+    scatter_min,
+    scatter_mul,
+    scatter_nd_add,
+    scatter_nd_sub,
+    scatter_nd_update,
+    scatter_sub,
+    scatter_update,
+)
+from tfcompat._api.state.variables_v1 import (
+    local_variables_initializer as initialize_local_variables,
+)
+from tfcompat._api.state.variables_v1 import tables_initializer as initialize_all_tables
+from tfcompat._api.state.variables_v1 import variables_initializer as initialize_variables
 from tfcompat._api.strings.printing import Print
 from tfcompat._api.v1.arrays import depth_to_space, space_to_depth
 from tfcompat._api.v1.assertions import assert_all_finite as verify_tensor_all_finite
@@ -113,6 +133,7 @@ from tfcompat._api.v1.maths import (
     bincount,
     confusion_matrix,
     count_nonzero,
+    sparse_matmul,
     to_bfloat16,
     to_complex64,
     to_complex128,
@@ -132,11 +153,21 @@ from tfcompat._api.v1.sparse import segment_sqrt_n as sparse_segment_sqrt_n
 from tfcompat._api.v1.sparse import segment_sum as sparse_segment_sum
 from tfcompat._api.v1.sparse import serialize_many_sparse, serialize_sparse
 from tfcompat._api.v1.sparse import split as sparse_split
+from tfcompat._graph.graph import add_to_collections, get_collection_ref
 from tfcompat._graph.tracing import executing_eagerly_outside_functions
+from tfcompat._protos import GraphOptions, LogMessage, OptimizerOptions, RunMetadata, RunOptions
+from tfcompat.errors import OpError
 
 __all__ = [
+    "GraphOptions",
+    "LogMessage",
+    "OpError",
+    "OptimizerOptions",
     "Print",
+    "RunMetadata",
+    "RunOptions",
     "accumulate_n",
+    "add_to_collections",
     "angle",
     "arg_max",
     "arg_min",
@@ -188,15 +219,20 @@ __all__ = [
     "fft2d",
     "fft3d",
     "floor_div",
+    "get_collection_ref",
     "global_norm",
     "ifft",
     "ifft2d",
     "ifft3d",
     "imag",
+    "initialize_all_tables",
+    "initialize_local_variables",
+    "initialize_variables",
     "invert_permutation",
     "is_non_decreasing",
     "is_numeric_tensor",
     "is_strictly_increasing",
+    "is_variable_initialized",
     "lbeta",
     "lgamma",
     "lin_space",
@@ -215,9 +251,20 @@ __all__ = [
     "quantize",
     "real",
     "reciprocal",
+    "report_uninitialized_variables",
     "reverse_v2",
     "rint",
     "rsqrt",
+    "scatter_add",
+    "scatter_div",
+    "scatter_max",
+    "scatter_min",
+    "scatter_mul",
+    "scatter_nd_add",
+    "scatter_nd_sub",
+    "scatter_nd_update",
+    "scatter_sub",
+    "scatter_update",
     "segment_max",
     "segment_mean",
     "segment_min",
@@ -232,6 +279,8 @@ __all__ = [
     "sparse_add",
     "sparse_concat",
     "sparse_fill_empty_rows",
+    "sparse_mask",
+    "sparse_matmul",
     "sparse_maximum",
     "sparse_merge",
     "sparse_minimum",

@@ -27,7 +27,12 @@ from tfcompat._api.control.assertions import (
     is_numeric_tensor,
 )
 from tfcompat._api.control.checks import Assert
-from tfcompat._runtime import get_log_device_placement, set_log_device_placement
+from tfcompat._runtime import (
+    disable_traceback_filtering,
+    get_log_device_placement,
+    is_traceback_filtering_enabled,
+    set_log_device_placement,
+)
 
 __all__ = [
     "Assert",
@@ -53,8 +58,10 @@ __all__ = [
     "assert_shapes",
     "assert_type",
     "check_numerics",
+    "disable_traceback_filtering",
     "get_log_device_placement",
     "is_numeric_tensor",
+    "is_traceback_filtering_enabled",
     "set_log_device_placement",
 ]
 

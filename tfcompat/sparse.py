@@ -35,6 +35,7 @@ from tfcompat._api.sparse.arranging import (
 from tfcompat._api.sparse.counting import bincount
 from tfcompat._api.sparse.crosses import cross, cross_hashed
 from tfcompat._api.sparse.tensor import SparseTensor
+from tfcompat._api.state.variable_parts import mask
 
 __all__ = [
     "SparseTensor",
@@ -48,6 +49,7 @@ __all__ = [
     "fill_empty_rows",
     "from_dense",
     "map_values",
+    "mask",
     "maximum",
     "minimum",
     "placeholder",

@@ -88,6 +88,8 @@ def test_missing_jax_names_what_to_install(run_python):
     assert "pip install jax" in done.stderr
     done = run_python("-c", code + "with tf.device('/GPU:1'): print(tf.add(1, 2).numpy())")
     assert done.stdout == "3\n"
+    strict = "tf.config.set_soft_device_placement(False)\nwith tf.device('/GPU:0'): pass"
+    assert "BackendError" in run_python("-c", code + strict).stderr
     assert "runs on the CPU" in done.stderr and "pip install jax" in done.stderr
 
 

@@ -122,8 +122,10 @@ class Scan(Step):
                     at.state = list(results[:count])
                     rows.append(results[count:])
                     continue
-                yield from [blocks.of_rows(rows), failure] if rows else [failure]
-                rows = []
+                if rows:
+                    yield blocks.of_rows(rows)
+                    rows = []
+                yield failure
             if rows:
                 if self.function.batchable and not self.function.must_wait(run):
                     size = sum(map(batches.size_of, rows[-1])) + batches.SMALL_BYTES

@@ -365,3 +365,13 @@ def add_to_collection(name: str, value: Any) -> None:
 def get_collection(key: str, scope: str | None = None) -> list[Any]:
     """Return a copy of a collection of the default graph."""
     return get_default_graph().get_collection(key, scope)
+
+
+def add_to_collections(names: Iterable[str], value: Any) -> None:
+    """Add `value` to several collections of the default graph."""
+    get_default_graph().add_to_collections(names, value)
+
+
+def get_collection_ref(key: str) -> list[Any]:
+    """Return a collection of the default graph itself, not a copy."""
+    return get_default_graph().get_collection_ref(key)

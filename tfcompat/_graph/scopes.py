@@ -11,6 +11,8 @@ from tfcompat._graph.context import state
 from tfcompat._graph.graph import canonical_device, get_default_graph
 from tfcompat.backends import _discovery, _selection
 
+_places_softly = True
+
 
 @contextlib.contextmanager
 def name_scope_v1(
@@ -49,6 +51,17 @@ def control_dependencies(
     return get_default_graph().control_dependencies(control_inputs)
 
 
+def set_soft_device_placement(enabled: bool) -> None:
+    """Choose whether "/GPU:0" means the CPU when there is no device backend, or is an error."""
+    global _places_softly
+    _places_softly = enabled
+
+
+def get_soft_device_placement() -> bool:
+    """Return what `set_soft_device_placement` was last given; at first, True."""
+    return _places_softly
+
+
 def device_v1(device_name_or_function: str | None) -> contextlib.AbstractContextManager[None]:
     """`tf.device`, with TensorFlow 1's name for its argument."""
     if callable(device_name_or_function):
@@ -64,7 +77,8 @@ def device(device_name: str | None) -> contextlib.AbstractContextManager[None]:
     if state.graph is not None:
         return get_default_graph().device(device_name)
     kind, _, index = canonical_device(device_name or "").partition("device:")[2].partition(":")
-    if kind == "GPU" and isinstance(problem := _discovery.load_bundled("device"), str):
+    problem = _discovery.load_bundled("device") if kind == "GPU" and _places_softly else None
+    if isinstance(problem, str):
         message = f"As in TensorFlow without a GPU, {device_name} runs on the CPU. {problem}"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
         return contextlib.nullcontext()

@@ -1,7 +1,9 @@
-"""Older names for the device settings."""
+"""Older names for the device settings, and those on precision."""
 
 from tfcompat import _namespace
 from tfcompat._runtime import (
+    enable_op_determinism,
+    enable_tensor_float_32_execution,
     get_visible_devices,
     list_logical_devices,
     list_physical_devices,
@@ -10,6 +12,8 @@ from tfcompat._runtime import (
 )
 
 __all__ = [
+    "enable_op_determinism",
+    "enable_tensor_float_32_execution",
     "get_visible_devices",
     "list_logical_devices",
     "list_physical_devices",

@@ -69,6 +69,7 @@ from tfcompat._api.nn.pools import (
     pool,
 )
 from tfcompat._api.nn.scores import (
+    collapse_repeated,
     ctc_beam_search_decoder,
     ctc_greedy_decoder,
     in_top_k,
@@ -93,6 +94,7 @@ __all__ = [
     "batch_norm_with_global_normalization",
     "batch_normalization",
     "bias_add",
+    "collapse_repeated",
     "conv1d",
     "conv1d_transpose",
     "conv2d",

@@ -14,7 +14,7 @@ from tfcompat._api.math import functions, matrices, sorting
 from tfcompat._api.math.elementwise import cast, maximum
 from tfcompat._api.math.products import matmul
 from tfcompat._api.math.reductions import reduce_max, reduce_sum
-from tfcompat._graph.apply import apply, apply_all
+from tfcompat._graph.apply import apply, apply_all, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import control_dependencies, name_scope_v1
 from tfcompat._values import dtypes
@@ -140,6 +140,38 @@ def eigh(tensor: Any, name: str | None = None) -> tuple[Tensor, ...]:
 def eigvalsh(tensor: Any, name: str | None = None) -> Tensor:
     """Return the eigenvalues of self-adjoint matrices, in rising order."""
     return apply_all("SelfAdjointEigV2", tensor, compute_v=False, name=name)[0]
+
+
+def eigh_tridiagonal(
+    alpha: Any,
+    beta: Any,
+    eigvals_only: bool = True,
+    select: str = "a",
+    select_range: Any = None,
+    tol: Any = None,
+    name: str | None = None,
+) -> Any:
+    """`eigh` of a diagonal and the band beside it: all, by index ("i") or by value ("v").
+
+    The values are as exact as their dtype allows, which meets any `tol`.
+    """
+    if select not in ("a", "i", "v"):
+        raise ValueError(f"`select` must be 'a', 'i' or 'v', not {select!r}.")
+    if select != "a" and select_range[0] > select_range[1]:
+        raise invalid(f"Got an empty `select_range`: {select_range}.")
+    with name_scope_v1(name, "eigh_tridiagonal", [alpha, beta]):
+        diagonal, band = convert_to_tensor(alpha), convert_to_tensor(beta)
+        diagonal.shape.assert_has_rank(1)
+        lower: Any = matrices.diag(diagonal) + matrices.diag(functions.conj(band), k=-1)
+        values, vectors = eigh(lower)
+        values = functions.real(values)
+        if select == "i":
+            chosen = slice(select_range[0], select_range[1] + 1)
+            values, vectors = values[chosen], vectors[:, chosen]
+        elif select == "v":
+            inside = (values > select_range[0]) & (values <= select_range[1])
+            values, vectors = values[inside], indexing.boolean_mask(vectors, inside, 1)
+        return values if eigvals_only else (values, vectors)
 
 
 def solve(matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:

@@ -168,3 +168,17 @@ def approx_min_k(
 ) -> ApproxTopK:
     """Return the `k` least floats along an axis. They are exact, which meets any recall."""
     return _approximate(operand, k, reduction_dimension, aggregate_to_topk, False, name)
+
+
+def approx_top_k(
+    input: Any,
+    k: int,
+    reduction_dimension: int = -1,
+    recall_target: float = 0.95,
+    is_max_k: bool = True,
+    reduction_input_size_override: int = -1,
+    aggregate_to_topk: bool = True,
+    name: str | None = None,
+) -> ApproxTopK:
+    """Return the `k` largest or least floats along an axis. They are exact."""
+    return _approximate(input, k, reduction_dimension, aggregate_to_topk, is_max_k, name)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tfcompat._api.array import shapes, sizes
 from tfcompat._api.nn.windows import slide, with_space_to_batch
+from tfcompat._graph.apply import apply
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._values import dtypes
@@ -282,3 +283,21 @@ def separable_conv2d(
         mix = convert_to_tensor(pointwise_filter, dtype_hint=x.dtype)
         mix.shape.assert_is_compatible_with([1, 1, None, None])
         return conv2d(x, mix, 1, "VALID", data_format or "NHWC", name=scope)
+
+
+def conv(
+    input: Any,
+    filter: Any,
+    strides: Any,
+    padding: str,
+    explicit_paddings: Any = [],  # noqa: B006
+    data_format: str = "CHANNELS_LAST",
+    dilations: Any = [],  # noqa: B006
+    batch_dims: int = 1,
+    groups: int = 1,
+    name: str | None = None,
+) -> Tensor:
+    """Convolve along two or three axes. `strides` has an entry for every axis."""
+    window = {"strides": strides, "padding": padding, "explicit_paddings": explicit_paddings}
+    options = {"data_format": data_format, "batch_dims": batch_dims, "groups": groups}
+    return apply("Conv", input, filter, dilations=dilations, name=name, **window, **options)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from tfcompat._api.array import indexing, shapes, sizes
+from tfcompat._api.array import creation, expansion, indexing, joining, shapes, sizes
 from tfcompat._api.math import elementwise as ops
 from tfcompat._api.math.elementwise import cast
-from tfcompat._api.math.reductions import reduce_sum
+from tfcompat._api.math.reductions import reduce_max, reduce_sum
 from tfcompat._api.nn import activations
 from tfcompat._api.sparse.tensor import SparseTensor
 from tfcompat._graph.apply import apply, apply_all
@@ -104,6 +104,20 @@ def sparse_softmax_cross_entropy_with_logits(
         losses = shapes.reshape(losses, shapes.shape(labels))
         losses.set_shape(shape)
         return cast(losses, logits.dtype)
+
+
+def collapse_repeated(labels: Any, seq_length: Any, name: str | None = None) -> tuple[Any, Any]:
+    """Merge each row's runs of one label. Return the rows, padded with 0, and their lengths."""
+    with name_scope_v1(name, "collapse_repeated_labels", [labels, seq_length]):
+        rows: Any = convert_to_tensor(labels, name="labels")
+        lengths = convert_to_tensor(seq_length, name="seq_length")
+        starts = [creation.ones_like(rows[:, :1], dtypes.bool), rows[:, 1:] != rows[:, :-1]]
+        kept = joining.concat(starts, 1) & expansion.sequence_mask(lengths, reduce_max(lengths))
+        counts = reduce_sum(cast(kept, dtypes.int32), 1)
+        places = expansion.sequence_mask(counts)
+        size = shapes.shape(places, dtypes.int64)
+        merged = apply("ScatterNd", indexing.where(places), indexing.boolean_mask(rows, kept), size)
+        return merged, cast(counts, lengths.dtype)
 
 
 def ctc_greedy_decoder(

@@ -230,3 +230,10 @@ def index_shuffle(index: Any, seed: Any, max_index: Any) -> Tensor:
     return apply(
         "RandomIndexShuffle", index, apply("PadV2", seed, paddings, _THIRD_SEED), max_index
     )
+
+
+def random_index_shuffle(
+    index: Any, seed: Any, max_index: Any, rounds: int = 4, name: str | None = None
+) -> Tensor:
+    """The op behind `index_shuffle`, which takes seeds of three numbers."""
+    return apply("RandomIndexShuffle", index, seed, max_index, rounds=rounds, name=name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfcompat._api.array import creation, indexing, joining, shapes
 from tfcompat._api.math import elementwise, reductions
@@ -259,3 +259,18 @@ def deserialize_many_sparse(
     parts[0].set_shape([None, rank])
     parts[2].set_shape([rank])
     return SparseTensor(*parts)
+
+
+class RaggedFillEmptyRows(NamedTuple):
+    output_value_rowids: Tensor
+    output_values: Tensor
+    empty_row_indicator: Tensor
+    reverse_index_map: Tensor
+
+
+def ragged_fill_empty_rows(
+    value_rowids: Any, values: Any, nrows: Any, default_value: Any, name: str | None = None
+) -> RaggedFillEmptyRows:
+    """Like `fill_empty_rows`, for values that are given with their rows."""
+    inputs = value_rowids, values, nrows, default_value
+    return RaggedFillEmptyRows(*apply_all("RaggedFillEmptyRows", *inputs, name=name))

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from tfcompat._api.array import indexing
-from tfcompat._graph.apply import apply, invalid
+from tfcompat._graph.apply import apply, apply_all, invalid
 from tfcompat._graph.constants import convert_to_tensor
 from tfcompat._graph.operation import SymbolicTensor
+from tfcompat._graph.scopes import name_scope_v1
 from tfcompat._ops.rules import picked_by
 from tfcompat._values.tensor import EagerTensor, Tensor, TensorLike
 
@@ -24,6 +25,13 @@ class IndexedSlices:
     @property
     def dtype(self) -> Any:
         return self.values.dtype
+
+
+def mask(a: IndexedSlices, mask_indices: Any, name: str | None = None) -> IndexedSlices:
+    """Leave out the rows whose indices are in `mask_indices`."""
+    with name_scope_v1(name, "sparse_mask", [mask_indices]):
+        indices, kept = apply_all("ListDiff", a.indices, mask_indices)
+        return IndexedSlices(apply("GatherV2", a.values, kept, 0), indices, a.dense_shape)
 
 
 class _EagerSlice(EagerTensor):

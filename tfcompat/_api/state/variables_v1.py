@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from tfcompat._api.array import indexing
 from tfcompat._api.control import checks
 from tfcompat._api.state.variables import Variable, VariableV1
 from tfcompat._graph.apply import apply
+from tfcompat._graph.constants import constant
 from tfcompat._graph.context import building, state
 from tfcompat._graph.graph import Graph, GraphKeys, get_default_graph
 from tfcompat._graph.operation import Operation
@@ -39,6 +41,44 @@ def assign_sub(
 ) -> Any:
     """Subtract from a variable's value."""
     return ref.assign_sub(value, bool(use_locking), name)
+
+
+def _scattering(op_type: str, locks: bool = False) -> Callable[..., Any]:
+    def scatter(
+        ref: Variable,
+        indices: Any,
+        updates: Any,
+        use_locking: bool = locks,
+        name: str | None = None,
+    ) -> Any:
+        """Change some rows or places of a variable. Updates never overlap, locked or not."""
+        return ref._scatter(op_type, indices, updates, name)
+
+    return scatter
+
+
+scatter_update = _scattering("ScatterUpdate", locks=True)
+scatter_nd_update = _scattering("ScatterNdUpdate", locks=True)
+scatter_add, scatter_sub = map(_scattering, ("ScatterAdd", "ScatterSub"))
+scatter_mul, scatter_div = map(_scattering, ("ScatterMul", "ScatterDiv"))
+scatter_min, scatter_max = map(_scattering, ("ScatterMin", "ScatterMax"))
+scatter_nd_add, scatter_nd_sub = map(_scattering, ("ScatterNdAdd", "ScatterNdSub"))
+
+
+def is_variable_initialized(variable: Variable) -> Any:
+    """Return whether it has a value, as a tensor."""
+    return variable.is_initialized()
+
+
+def report_uninitialized_variables(
+    var_list: Iterable[Variable] | None = None, name: str = "report_uninitialized_variables"
+) -> Any:
+    """Return the names of those that have no value, by default among all of the graph's."""
+    listed = global_variables() + local_variables() if var_list is None else list(var_list)
+    with name_scope_v1(name):
+        names = constant([each.name.rpartition(":")[0] for each in listed], "string")
+        lacking = [~each.is_initialized() for each in listed]
+        return indexing.boolean_mask(names, lacking) if listed else names
 
 
 def global_variables(scope: str | None = None) -> list[Variable]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from tfcompat._api.math import elementwise, norms, reductions, statistics
 from tfcompat._api.v1.arguments import respelled
+from tfcompat._graph.apply import apply
 from tfcompat._values import dtypes
 
 _REDUCTION = (
@@ -78,3 +79,18 @@ def to_complex64(x: Any, name: str = "ToComplex64") -> Any:
 
 def to_complex128(x: Any, name: str = "ToComplex128") -> Any:
     return elementwise.cast(x, dtypes.complex128, name)
+
+
+def sparse_matmul(
+    a: Any,
+    b: Any,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    a_is_sparse: bool = False,
+    b_is_sparse: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Multiply two dense matrices. That one has many zeros is a hint, which changes no value."""
+    turns = {"transpose_a": transpose_a, "transpose_b": transpose_b}
+    hints = {"a_is_sparse": a_is_sparse, "b_is_sparse": b_is_sparse}
+    return apply("SparseMatMul", a, b, name=name, **turns, **hints)

@@ -73,7 +73,7 @@ def _remembered(along_axis: Callable[..., Result]) -> Callable[..., Result]:
 
 
 def _scale(old: int, new: int, align_corners: bool) -> Any:
-    corners = align_corners and new > 1
+    corners = align_corners and min(old, new) > 1
     return _F(old - corners) / _F(new - corners)
 
 

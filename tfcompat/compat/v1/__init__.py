@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from tfcompat import _namespace
 from tfcompat.version import VERSION as __version__
 
-__all__ = ["__version__"]
+__all__ = ["__version__", "newaxis"]
+
+newaxis = None
 
 if TYPE_CHECKING:
     from tfcompat.compat.v1._later import *  # noqa: F403
