@@ -123,7 +123,11 @@ def _reduced(g: Graph, op: str, x: Any, axes: Value, keep_dims: bool) -> str:
 @rule("Sum", "Prod", "Max", "Min", types=("float32", "int32"))
 @rule("Mean", types=FLOATS)
 def _reduce(g: Graph, x: Value, axes: Value, *, keep_dims: bool) -> str:
-    return _reduced(g, f"Reduce{g.node.op}", x, axes, keep_dims)
+    result = _reduced(g, f"Reduce{g.node.op}", x, axes, keep_dims)
+    if x.dtype == "int32" and g.node.op in ("Sum", "Prod"):  # It would stop where these wrap.
+        low, high = number(x, -(2**31)), number(x, 2**31 - 1)
+        return g.checked(result, g("And", g("Greater", result, low), g("Less", result, high)))
+    return result
 
 
 @rule("All", "Any")
