@@ -8,7 +8,7 @@ import pytest
 
 import tfcompat as tf
 import tfcompat.compat.v1 as v1
-from tfcompat._graph import spreading
+from tfcompat._graph import executor, spreading
 
 INT, BOOL = {"type": tf.int32._enum}, {"type": tf.bool._enum}
 
@@ -160,3 +160,24 @@ def test_threads_pieces_and_failures_change_no_element(monkeypatch):
     monkeypatch.setattr(threading.Thread, "start", lambda self: started.append(self) or start(self))
     assert elements(tf.data.Dataset.from_tensor_slices(np.arange(300))) == wanted
     assert started and not any(thread.is_alive() for thread in started)
+
+
+def test_taking_each_element_through_the_bulky_steps_changes_none(monkeypatch):
+    def bulky(x):
+        image = tf.fill([40 + x % 7, 30, 3], tf.cast(x, tf.float32))
+        scale = tf.reduce_sum(tf.ones([2]) * weight)
+        image = tf.image.random_crop(image * scale + tf.random.uniform([3], seed=1), [9, 30, 3], 2)
+        if x % 3 > 0:
+            image = image[::-1] + tf.cast(1 // (x % 50 - 4), tf.float32)
+        return image, tf.shape(image)[0] + 1, scale
+
+    def results():
+        dataset = tf.data.Dataset.range(200).map(bulky).ignore_errors()
+        return [[x.tolist() for x in each] for each in dataset.as_numpy_iterator()]
+
+    weight, spans, each_alone = tf.constant(2.0), [], executor.Plan._each_alone
+    wanted = results()
+    monkeypatch.setattr(executor, "_BULKY_BYTES", 2000)
+    monkeypatch.setattr(executor.Plan, "_each_alone", lambda *x: spans.append(x) or each_alone(*x))
+    assert results() == wanted
+    assert spans and len(wanted) == 197

@@ -26,8 +26,8 @@ from tfcompat.errors import OpError
 from tfcompat.plugin import Array
 
 _PARSERS = ("ParseExampleV2", "ParseTensor")
-_BLOCK_SECONDS = 0.03
-_BLOCK_BYTES = 16 << 20
+_BLOCK_SECONDS = 0.04
+_BLOCK_BYTES = 32 << 20
 # An element that takes longer is in code that is likely to release the GIL.
 _SLOW_SECONDS = 0.0005
 
@@ -94,6 +94,8 @@ class _Compiled:
         """Whether its calls must follow one another."""
         self.length = 2 if self.plan.batchable else 1
         """How many elements to run at once."""
+        self.slow = 0
+        """How many of the last blocks had slow elements."""
 
 
 class Function(Deferred):
@@ -173,7 +175,7 @@ class Function(Deferred):
         cursor = run.read(source)
         batchable, strict = compiled.plan.batchable, self.must_wait(run)
         workers = 1 if strict or not parallel else cores() if parallel == AUTOTUNE else parallel
-        slow = 0
+        slow = compiled.slow if batchable else 0
 
         def take() -> Block | OpError | None:
             return cursor.take(1 if strict else compiled.length)
@@ -188,6 +190,7 @@ class Function(Deferred):
             done = [outcome for each in gathered for outcome in apply(each)]
             seconds = (time.perf_counter() - start) / getattr(gathered[0], "count", 1)
             slow = slow + 1 if seconds > _SLOW_SECONDS / (10 if batchable else 1) else 0
+            compiled.slow = slow
             yield from done
             if workers > 1 and slow > 1 and not (batchable or compiled.orderly):
                 for done in threads.in_parallel(apply, iter(take, None), workers):

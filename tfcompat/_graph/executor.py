@@ -19,6 +19,7 @@ from tfcompat._values.uncut import Uncut
 from tfcompat.plugin import Array
 
 _MOST_BYTES = 64 << 20
+_BULKY_BYTES = 128 << 10
 
 Cells = dict[Hashable, Cell]
 """The state of the nodes that have any, such as how far a random op has got."""
@@ -74,6 +75,8 @@ class Plan:
         """Those that its own and its bodies' kernels keep their state in."""
         self.widest = 0
         """The bytes for each element of the largest value in the last batch."""
+        self._apart = range(0)
+        """The steps that made large arrays in the last batch, one element at a time."""
         self._slots = {value: slot for slot, value in enumerate(program.inputs)}
         self._initial: list[Any] = [None] * len(program.inputs)
         self._steps: list[_Step] = []
@@ -139,30 +142,81 @@ class Plan:
 
         It must be `batchable`. If it fails, some element does, and `cells` may have moved on.
         """
-        values, largest = self._same.copy(), 0
+        values, weights, bulky = self._same.copy(), [0], []
         values[: len(inputs)] = inputs
-        for step, (signature, settings, rule, varies) in zip(
-            self._steps, self._batched, strict=True
-        ):
-            given: Any = step.take(values)
-            if not varies and all(type(each) is Same for each in given):
-                results: Any = list(map(Same, step.run(*[each.array for each in given])))
-            else:
-                call, results = Call(signature, settings, step.run, length), None
-                if rule:
-                    given = [batches.tidy(x) if type(x) is list else x for x in given]
-                    results = rule(call, *given)
-                if results is None and not varies:
-                    results = _in_groups(call, rule, given)
-                if results is None:
-                    results = one_by_one(call.run, length, given)
-                for each in results:
-                    largest = max(largest, 0 if type(each) is Same else batches.weight(each))
-            values[step.outputs] = results
+        apart = self._apart
+        for index, step in enumerate(self._steps):
+            if index in apart:
+                if index == apart.start:
+                    weights.append(self._each_alone(apart, length, values))
+                    bulky += [apart[0], apart[-1]] * (weights[-1] > length * _BULKY_BYTES)
+                continue
+            values[step.outputs] = results = self._for_all(index, length, step.take(values))
+            for each in results:
+                if type(each) is not Same:
+                    weights.append(batches.weight(each))
+                    if isinstance(each, list) and weights[-1] > length * _BULKY_BYTES:
+                        bulky.append(index)
             for slot in step.last_uses:
                 values[slot] = None
-        self.widest = largest // length
+        self.widest = max(weights) // length
+        self._apart = range(bulky[0], bulky[-1] + 1) if bulky else range(0)
         return self._results(values)
+
+    def _for_all(self, index: int, length: int, given: Any) -> Any:
+        run, (signature, settings, rule, varies) = self._steps[index].run, self._batched[index]
+        if not varies and all(type(each) is Same for each in given):
+            return list(map(Same, run(*[each.array for each in given])))
+        call, results = Call(signature, settings, run, length), None
+        if rule:
+            given = [batches.tidy(x) if type(x) is list else x for x in given]
+            results = rule(call, *given)
+        if results is None and not varies:
+            results = _in_groups(call, rule, given)
+        return one_by_one(run, length, given) if results is None else results
+
+    def _each_alone(self, span: range, length: int, values: list[Any]) -> int:
+        """Take each element through all of these steps, while its arrays are still in the cache.
+
+        Returns about how many bytes the largest value would take for all.
+        """
+        steps = []
+        shared: list[Any] = [x.array if type(x) is Same else None for x in values]
+        for index in span:
+            step = self._steps[index]
+            if self._batched[index][-1] or any(each is None for each in step.take(shared)):
+                steps.append(step)
+            else:
+                shared[step.outputs] = step.run(*step.take(shared))
+                values[step.outputs] = map(Same, shared[step.outputs])
+        done = {slot for index in span for slot in self._steps[index].last_uses}
+        slots = range(len(values))
+        used = {slot for step in steps for slot in step.take(list(slots))}
+        varying = [x for x in used if shared[x] is None and values[x] is not None]
+        kept = [slot for step in steps for slot in slots[step.outputs] if slot not in done]
+        largest = 0
+
+        def run(*row: Array) -> list[Array]:
+            nonlocal largest
+            own = shared.copy()
+            for slot, array in zip(varying, row, strict=True):
+                own[slot] = array
+            for kernel, take, outputs, last_uses in steps:
+                own[outputs] = results = kernel(*take(own))
+                for each in results:
+                    largest = max(largest, each.nbytes)
+                for slot in last_uses:
+                    own[slot] = None
+            if largest * length > _MOST_BYTES:
+                raise TooLarge
+            return [own[slot] for slot in kept]
+
+        columns = one_by_one(run, length, [values[slot] for slot in varying], bounded=False)
+        for slot, column in zip(kept, columns, strict=True):
+            values[slot] = column
+        for slot in done:
+            values[slot] = None
+        return largest * length
 
 
 def _in_groups(call: Call, rule: Any, inputs: Sequence[Any]) -> Any:

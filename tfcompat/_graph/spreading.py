@@ -9,6 +9,7 @@ from __future__ import annotations
 import collections
 import contextvars
 import functools
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +31,7 @@ PIECE_BYTES = 4 << 20
 """What the largest value of a piece should take."""
 _HEAVY_SECONDS = 0.002  # Starting a thread takes a twentieth of it.
 _LEAST_PIECE = 4  # Each piece costs some Python for each op.
-_TRIAL_EVERY = 24
+_TRIAL_EVERY = 6  # batches, or more the more that a trial loses
 
 Piece = tuple[int, list[Column]]
 """A number of consecutive elements, and their results."""
@@ -157,26 +158,31 @@ class Pace:
         """The bytes for each element of the largest value in the last batch."""
         # For an element, without threads and with. The lesser of two is proof against a stall.
         self._seconds = [collections.deque([0.0], 2), collections.deque([0.0], 2)]
-        self._heavy_batches = 0
+        self._length, self._since_trial, self._has_tried = 0, 0, False
 
     def threads(self, length: int) -> int:
         """Code that holds the GIL is slower on threads, so each way gets its trials."""
         alone, together = map(min, map(tuple, self._seconds))
         if alone * length < _HEAVY_SECONDS or (most := _most_threads()) == 1:
             return 1
-        self._heavy_batches += 1
-        is_threaded = (together < alone) != (not self._heavy_batches % _TRIAL_EVERY)
-        return most if is_threaded else 1
+        loss = abs(alone - together) / (min(alone, together) or math.inf)
+        # The first times are of small, cold batches, and so say nothing of the loss.
+        is_trial = self._since_trial >= _TRIAL_EVERY * (1 + 8 * loss * self._has_tried)
+        self._since_trial = 0 if is_trial else self._since_trial + 1
+        self._has_tried |= is_trial
+        return most if (together < alone) != is_trial else 1
 
-    def note(self, threads: int, seconds: float) -> None:
-        self._seconds[threads > 1].append(seconds)
+    def note(self, threads: int, length: int, seconds: float) -> None:
+        if 2 * length >= self._length:  # What is left at the end of a file is no measure.
+            self._seconds[threads > 1].append(seconds / length)
+        self._length = length
 
 
 def _spans(length: int, size: int, threads: int) -> Iterator[tuple[int, int]]:
     """Pieces get shorter towards the end, so that the threads finish together."""
     start = 0
     while (left := length - start) > 0:
-        share = max(left // (2 * threads), size // 4, 1) if threads > 1 else size
+        share = max(left // threads, size // 3, 1) if threads > 1 else size
         yield start, (start := start + min(size, share, left))
 
 
@@ -224,7 +230,7 @@ class Spreader:
         else:
             pieces = [(length, self.plan.batch(length, inputs))]
             self.pace.widest = self.plan.widest
-        self.pace.note(threads, (time.perf_counter() - start) / length)
+        self.pace.note(threads, length, time.perf_counter() - start)
         return pieces
 
     def attempt(self, length: int, inputs: Sequence[Any]) -> list[Piece] | None:
