@@ -14,8 +14,17 @@ from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
 from tfcompat.plugin import Array, DeviceArray
 
-OPERATORS: dict[str, Callable[..., Any]] = {}
-"""Python's operators by name. They are ops, so `_api.operators` fills this in."""
+
+class _Operators(dict[str, Callable[..., Any]]):
+    fill: Callable[[], object]
+
+    def __missing__(self, name: str) -> Any:
+        self.fill()
+        return self.get(name)
+
+
+OPERATORS = _Operators()
+"""Python's operators by name. They are ops, so `_api.operators` fills this in, at first need."""
 
 
 def _forward(name: str) -> Callable[..., Any]:
