@@ -96,6 +96,19 @@ def new_node(
     return node
 
 
+def with_bodies(node: Node, change: Callable[[Program], Program]) -> Node:
+    """A copy of a node, with other programs that compute the same as its own."""
+    changed = {body: change(body) for body in node.bodies}
+
+    def replaced(attr: Any) -> Any:
+        if isinstance(attr, list):
+            return list(map(replaced, attr))
+        return changed[attr] if isinstance(attr, Program) else attr
+
+    attrs = {name: replaced(attr) for name, attr in node.attrs.items()}
+    return dataclasses.replace(node, attrs=attrs, bodies=list(changed.values()))
+
+
 def _capture(node: Node, operands: list[Value]) -> None:
     free = list(dict.fromkeys(value for body in node.bodies for value in body.free_values()))
     for body in node.bodies:

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from tfcompat import plugin
-from tfcompat._graph import executor, registry
-from tfcompat._graph.program import Node, Program, Value, is_pure, new_node
+from tfcompat._graph import executor
+from tfcompat._graph.program import Node, Program, Value, is_pure, new_node, with_bodies
+from tfcompat._graph.sizes import is_on_sizes
 from tfcompat._values import dtypes
 from tfcompat._values.dtypes import DType
 from tfcompat._values.shape import TensorShape
@@ -129,38 +130,9 @@ def _turns(program: Program, taken: set[Node]) -> list[tuple[bool, list[Node]]]:
     return [(bool(k % 2), list(run)) for k, run in itertools.groupby(ordered, stages.__getitem__)]
 
 
-def _is_on_sizes(node: Node) -> bool:
-    """Whether it makes a few integers from a few, as the arithmetic of shapes does."""
-    varying = [value for value in node.inputs if value.array is None]
-    if not varying or node.bodies or node.run or not is_pure(node):
-        return False
-    return all(
-        (value.dtype.is_integer or value.dtype is dtypes.bool)
-        and (value.shape.num_elements() or 99) <= 8
-        for value in varying + node.outputs
-    )
-
-
-def _remembering(node: Node) -> Node:
-    """The node with its last results kept: sizes repeat, and a look-up is quicker than a kernel."""
-    run = registry.bind(node.signature, registry.settings(node.signature, node.attrs, node.op))
-    places = [place for place, value in enumerate(node.inputs) if value.array is None]
-    known: dict[bytes, list[Any]] = {}
-
-    def remembered(*arrays: Any) -> list[Any]:
-        key = b",".join([arrays[place].tobytes() for place in places])
-        if (results := known.get(key)) is None:
-            results = [each.copy() for each in run(*arrays)]
-            if len(known) < 64 and len(key) < 256:
-                known[key] = results
-        return results
-
-    return dataclasses.replace(node, run=remembered)
-
-
 def _pays(part: Program) -> bool:
     """Whether an engine is likely to gain the time that it takes to enter one."""
-    work = [node for node in part.walk() if not _is_on_sizes(node)]
+    work = [node for node in part.walk() if not is_on_sizes(node)]
     for node in work:
         weights = node.inputs[-1].array if node.type == "MatMul" else None
         if node.bodies or (is_heavy([node]) and (weights is None or weights.size > _FEW_WEIGHTS)):
@@ -242,16 +214,6 @@ class Partition:
 
     def _within(self, node: Node) -> Node:
         """A node of the host's, with regions in its bodies."""
-        if _is_on_sizes(node):
-            return _remembering(node)
         if not node.bodies or node.type == "MapDefun":
             return node
-        parted = {body: self.parted(body, outermost=False) for body in node.bodies}
-
-        def replaced(attr: Any) -> Any:
-            if isinstance(attr, list):
-                return list(map(replaced, attr))
-            return parted[attr] if isinstance(attr, Program) else attr
-
-        attrs = {name: replaced(attr) for name, attr in node.attrs.items()}
-        return dataclasses.replace(node, attrs=attrs, bodies=list(parted.values()))
+        return with_bodies(node, functools.partial(self.parted, outermost=False))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tfcompat._graph import executor, lowering, regions, registry, specializing
+from tfcompat._graph import executor, lowering, regions, registry, sizes, specializing
 from tfcompat._graph.program import Program, Value, new_node
 from tfcompat._graph.registry import Cell
 from tfcompat._values import dtypes
@@ -40,7 +40,7 @@ class _Version:
     """The program as it is for one backend, some kind of inputs and some values of variables."""
 
     def __init__(self, program: Program, frozen: dict[Cell, Any], cells: executor.Cells) -> None:
-        self.plan, self.frozen = executor.Plan(program, cells), frozen
+        self.plan, self.frozen = executor.Plan(sizes.remembering(program), cells), frozen
         on_host = {value for node in program.nodes if not node.part for value in node.inputs}
         self.fetched = [value in on_host for value in program.inputs]
 

@@ -167,7 +167,18 @@ class ConcreteFunction:
         )
         return self._packed(op.outputs) if op.outputs or op.graph.building_function else op
 
+    @functools.cached_property
+    def _places(self) -> dict[str, int] | None:
+        """Where each result is, if they are a plain dict of tensors, as a signature's are."""
+        outputs = self.structured_outputs
+        if type(outputs) is not dict or any(map(nest.is_nested, outputs.values())):
+            return None
+        is_dense = all(isinstance(leaf, TensorSpec) for leaf in self._leaves)
+        return nest.pack_sequence_as(outputs, [*range(len(outputs))]) if is_dense else None
+
     def _packed(self, parts: Sequence[Tensor]) -> Any:
+        if (places := self._places) is not None:
+            return {key: parts[place] for key, place in places.items()}
         values = iter(assemble([spec for spec in self._leaves if spec], parts))
         return self._described(lambda _: next(values))
 

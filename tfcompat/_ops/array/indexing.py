@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,24 @@ _OPEN: Any = object()  # a bound that is not known until the graph runs
 def _key(begin: Array, end: Array, strides: Array, masks: Sequence[int]) -> list[Any]:
     """StridedSlice's arguments as Python's index."""
     given = rules.vector(begin, "begin"), rules.vector(end, "end"), rules.vector(strides, "strides")
-    return list(_entries(tuple(zip(*given, strict=True)), tuple(masks)))
+    return _entries(zip(*given, strict=True), masks)
 
 
-@functools.lru_cache(256)
-def _entries(rows: tuple[Any, ...], masks: tuple[int, ...]) -> list[Any]:
+def _index(begin: Array, end: Array, strides: Array, masks: tuple[int, ...]) -> tuple[Any, ...]:
+    """The same, in the form that gives an array even for one element."""
+    if not begin.ndim == end.ndim == strides.ndim == 1:
+        _key(begin, end, strides, masks)  # It says which is wrong.
+    return _whole(masks, len(begin), len(end), *begin.tolist(), *end.tolist(), *strides.tolist())
+
+
+@functools.lru_cache(1024)
+def _whole(masks: tuple[int, ...], starts: int, stops: int, *bounds: int) -> tuple[Any, ...]:
+    given = bounds[:starts], bounds[starts : starts + stops], bounds[starts + stops :]
+    key = _entries(zip(*given, strict=True), masks)
+    return tuple(key) if ... in key else (*key, ...)
+
+
+def _entries(rows: Iterable[Any], masks: Sequence[int]) -> list[Any]:
     key: list[Any] = []
     for position, row in enumerate(rows):
         start, stop, step = (_OPEN if value is None else value for value in row)
@@ -90,8 +103,7 @@ def _strided_batch(call: Call, input: Any, *bounds: Any) -> Outputs:
 
     if isinstance(input, list) and all(isinstance(each, Same) for each in bounds):
         begin, end, strides = (each.array for each in bounds)
-        key = _key(begin, end, strides, [call.attrs[name] for name in MASKS])
-        whole = tuple(key) if ... in key else (*key, ...)
+        whole = _index(begin, end, strides, tuple(call.attrs[name] for name in MASKS))
         return [[each[whole] for each in input]]
     return batched.leading(compute)(call, input, *bounds)
 
@@ -110,7 +122,8 @@ def _strided_slice(
     shrink_axis_mask: int,
 ) -> Array:
     masks = begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask
-    return picked_by(input, _key(begin, end, strides, masks))
+    picked: Array = input[_index(begin, end, strides, masks)]
+    return picked
 
 
 @op("TensorStridedSliceUpdate", shape=rules.same)

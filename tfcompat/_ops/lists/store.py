@@ -114,4 +114,4 @@ class TensorList:
         if len(shapes := dict.fromkeys(item.shape for item in present)) > 1:
             one, other, *_ = shapes
             raise ValueError(f"Tried to stack elements of the shapes {list(one)} and {list(other)}")
-        return batches.stack(present)
+        return present[0][None] if len(present) == 1 else batches.stack(present)
