@@ -95,7 +95,7 @@ image.adjust_contrast(U(3, 3, 3), n * 0.7), image.adjust_gamma(U(3, 3, 3), k / 2
 image.non_max_suppression_with_scores(B(9), abs(F(9)), i(1, 9), one(0.1, 0.5, 1.0), one(0.0, 0.5), one(0.0, 0.3))
 image.non_max_suppression_padded(tf.constant(B(9)), tf.abs(F(9)), i(1, 9), one(0.1, 0.5), one(0.0, 0.5), True)
 image.combined_non_max_suppression(B(6 * one(1, 2)).reshape(1, 6, -1, 4), abs(F(1, 6, 2)), n, i(1, 7), 0.3, 0.2, b(), b())
-image.ssim(abs(F(2, 9, 9, n)), abs(F(2, 9, 9, n)), 3, i(2, 7)), image.total_variation(F(2, 3, 3, n)), image.sobel_edges(tf.abs(F(1, 3, 3, n)))
+image.ssim(abs(F(2, 9, 9, n)), abs(F(2, 9, 9, n)), 3, i(2, 7)), image.total_variation(tf.abs(F(2, 3, 3, n))), image.sobel_edges(tf.constant(F(1, 3, 3, n)))
 tf.quantization.fake_quant_with_min_max_args(F(9) * 3, one(-2, -0.3, 0, 0.4), one(1, 6), i(2, 16), b())
 tf.quantization.quantize_and_dequantize_v2(F(9), -1.0, 1.5, b(), i(2, 8), b(), one("HALF_TO_EVEN", "HALF_UP"), narrow_range=b())
 tf.quantization.quantize(F(9), -n * 0.7, k * 0.9, one(tf.qint8, tf.quint8), one("MIN_COMBINED", "MIN_FIRST", "SCALED"))
