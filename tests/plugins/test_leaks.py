@@ -176,6 +176,8 @@ def test_calls_leak_neither_references_nor_memory(c, tmp_path, name, count):
                     with failing:
                         kernel(*arguments)
             gc.collect()
+            # Python's cache of attributes keeps up to thousands of the names that C looks up.
+            (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
             return sys.getallocatedblocks(), malloc_bytes(), sys.getrefcount(False)
 
         exercise(20)
