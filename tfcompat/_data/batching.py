@@ -138,9 +138,7 @@ class Batch(Step):
         columns = blocks.join(pieces).columns
         row: list[Array] = []
         for (spec, _), (_, span) in leaves:
-            if type(spec) is TensorSpec:
-                row.append(_dense(columns[span.start]))
-            elif isinstance(spec, SparseTensorSpec):
+            if isinstance(spec, SparseTensorSpec):
                 row += _sparse(*map(batches.items, columns[span]))
             elif isinstance(spec, RaggedTensorSpec):
                 row += _ragged(spec, *map(batches.items, columns[span]))

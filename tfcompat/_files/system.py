@@ -51,7 +51,7 @@ def as_raw(path: str) -> bytes:
 
 
 def fsspec_schemes() -> list[str]:
-    """None without that package, which is optional."""
+    """The list is empty without that package, which is optional."""
     try:
         import fsspec
     except ModuleNotFoundError:

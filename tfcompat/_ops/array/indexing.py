@@ -97,13 +97,14 @@ def _strided_slice_shape(
 
 @batched.checking
 def _strided_batch(call: Call, input: Any, *bounds: Any) -> Outputs:
+    masks = tuple(call.attrs[name] for name in MASKS)
+
     def compute(input: Array, begin: Array, end: Array, strides: Array) -> Array:
-        key = _key(begin, end, strides, [call.attrs[name] for name in MASKS])
-        return picked_by(input, [slice(None), *key])
+        return picked_by(input, [slice(None), *_index(begin, end, strides, masks)])
 
     if isinstance(input, list) and all(isinstance(each, Same) for each in bounds):
         begin, end, strides = (each.array for each in bounds)
-        whole = _index(begin, end, strides, tuple(call.attrs[name] for name in MASKS))
+        whole = _index(begin, end, strides, masks)
         return [[each[whole] for each in input]]
     return batched.leading(compute)(call, input, *bounds)
 

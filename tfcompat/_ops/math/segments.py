@@ -37,7 +37,8 @@ def _reduce(combine: np.ufunc, start: Any, data: Array, ids: Array, count: int) 
     rules.check_growth([count, *inner], data, "Filling empty segments")
     ids, rows = ids.ravel(), data.reshape(ids.size, *inner)
     if ids.size and ids[ids.argmin()] < 0:
-        ids, rows = ids[ids >= 0], rows[ids >= 0]
+        kept = ids >= 0
+        ids, rows = ids[kept], rows[kept]
     if ids.size and int(ids[ids.argmax()]) >= count:
         raise ValueError(f"The segment id {ids.max()} is out of range [0, {count})")
     return fold_into(np.full((count, *inner), start, data.dtype), combine, ids, rows)
